@@ -201,6 +201,7 @@ INSTALLED_APPS = [
     "allauth.account",
     "allauth.mfa",
     "allauth.socialaccount",  # Even when unused, so that every installation has the same tables.
+    "allauth.usersessions",
     "django_filters",
     "django_htmx",
     "django_tables2",
@@ -226,7 +227,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "governance.web.middleware.page_defaults",
-    "governance.people.middleware.end_idle_sessions",
+    "governance.people.middleware.end_old_sessions",
     "governance.people.middleware.require_second_factor",
 ]
 
@@ -290,6 +291,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "inbox"
 SESSION_COOKIE_AGE = 12 * 3600
+PASSWORD_RESET_TIMEOUT = 3600
 
 ACCOUNT_ADAPTER = "governance.people.adapters.AccountAdapter"
 ACCOUNT_EMAIL_NOTIFICATIONS = True

@@ -2,6 +2,7 @@
 
 from allauth.account.decorators import reauthentication_required
 from allauth.mfa.models import Authenticator
+from allauth.usersessions.models import UserSession
 from django.contrib.auth import login
 from django.contrib.auth.hashers import make_password
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from governance.people import actions, queries
+from governance.people import actions, queries, sessions
 from governance.people.forms import PasswordForm, TokenForm
 from governance.people.middleware import PASSED_SECOND_FACTOR
 from governance.people.rules import Role
@@ -38,7 +39,9 @@ def enrol(request: SignedIn) -> HttpResponse:
 
 @allow(*Role)
 def account(request: SignedIn) -> HttpResponse:
+    sessions.note(request)
     context = {
+        "sign_ins": sessions.sign_ins_of(request.user),
         "factors": Authenticator.objects.filter(user=request.user).order_by("pk"),
         "tokens": request.user.tokens.filter(expires_at__gt=timezone.now()),
     }
@@ -50,6 +53,17 @@ def account(request: SignedIn) -> HttpResponse:
 def sign_out_everywhere(request: SignedIn) -> HttpResponse:
     actions.sign_out_everywhere(actor=request.user)
     return redirect("inbox")
+
+
+@allow(*Role)
+@require_POST
+@reauthentication_required
+def end_session(request: SignedIn, session_id: int) -> HttpResponse:
+    others = UserSession.objects.exclude(session_key=request.session.session_key)
+    session = get_object_or_404(others, pk=session_id, user=request.user)
+    with reporting(request, "That browser is signed out."):
+        actions.end_session(session_id=session.pk, actor=request.user)
+    return redirect("account")
 
 
 @allow(*Role)

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from allauth.mfa.models import Authenticator
+from allauth.usersessions.models import UserSession
 from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
@@ -99,6 +100,22 @@ def join(*, secret: str, password_hash: str) -> Person:
 def sign_out_everywhere(*, actor: Person) -> None:
     Person.objects.filter(pk=actor.pk).update(epoch=F("epoch") + 1)
     ledger.append("person.signed_out", actor=actor)
+
+
+@action
+def sign_out(*, person_id: int, actor: Person) -> None:
+    """End somebody's sessions. Unlike a suspension, it takes nothing else away."""
+    queries.require_role(actor, [Role.ADMINISTRATOR, Role.SECURITY])
+    person = Person.objects.get(pk=person_id)
+    Person.objects.filter(pk=person.pk).update(epoch=F("epoch") + 1)
+    ledger.append("person.signed_out_by_other", actor=actor, person=person.pk, name=person.name)
+
+
+@action
+def end_session(*, session_id: int, actor: Person) -> None:
+    for session in UserSession.objects.filter(pk=session_id, user=actor):
+        session.end()
+        ledger.append("session.ended", actor=actor)
 
 
 def reset_factors(person: Person, *, request_id: UUID | None = None) -> None:

@@ -6,7 +6,7 @@ class People(Topic):
     name = "governance.people"
     links = (Link("People", "people", "Records"),)
     inbox = ("governance.people.inbox.tasks_for",)
-    sweeps = ("governance.people.actions.suspend_expired",)
+    sweeps = ("governance.people.actions.suspend_expired", "governance.people.sessions.prune")
     events = {
         "person.changed": "{name}: {summary}",
         "person.invited": "Sent {name} an invitation",
@@ -14,6 +14,8 @@ class People(Topic):
         "person.joined": "Accepted their invitation",
         "person.signed_in": "Signed in",
         "person.signed_out": "Signed out everywhere",
+        "person.signed_out_by_other": "Signed {name} out everywhere",
+        "session.ended": "Signed out one of their browsers",
         "password.changed": "Chose a new password",
         "factor.added": "Added a second factor ({type})",
         "factor.removed": "Removed a second factor ({type})",

@@ -8,23 +8,25 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from governance.people.rules import why_signed_out
+
 PASSED_SECOND_FACTOR = "passed_second_factor"
 _OPEN_BEFORE_ENROLMENT = ("enrol", "mfa_activate_totp", "mfa_add_webauthn", "account_logout")
-LAST_ACTIVE = "last_active"
-IDLE_LIMIT_S = 3600
+BEGAN, LAST_ACTIVE = "began", "last_active"
 _NOTE_ACTIVITY_EVERY_S = 60
 
 
-def end_idle_sessions(
+def end_old_sessions(
     get_response: Callable[[HttpRequest], HttpResponse],
 ) -> Callable[[HttpRequest], HttpResponse]:
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.user.is_authenticated:
+            age_s = time.time() - request.session.get(BEGAN, 0)
             idle_s = time.time() - request.session.get(LAST_ACTIVE, 0)
             is_polling = request.method == "GET" and "HX-Request" in request.headers
-            if idle_s > IDLE_LIMIT_S:
+            if why := why_signed_out(age_s=age_s, idle_s=idle_s):
                 logout(request)
-                messages.info(request, "You were signed out after an hour without activity.")
+                messages.info(request, why)
             elif idle_s > _NOTE_ACTIVITY_EVERY_S and not is_polling:
                 request.session[LAST_ACTIVE] = time.time()
         return get_response(request)

@@ -41,3 +41,12 @@ class Member:
     groups: frozenset[str] = frozenset()
     approval_limit: int | None = None
     stands_in_for: frozenset[int] = frozenset()
+
+
+def why_signed_out(*, age_s: float, idle_s: float) -> str | None:
+    """None while a session still works. Its cookie cannot say: each use gives it a new expiry."""
+    if idle_s > 3600:
+        return "You were signed out after an hour without activity."
+    if age_s > 12 * 3600:
+        return "You were signed out because you signed in more than 12 hours ago."
+    return None

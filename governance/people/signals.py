@@ -7,13 +7,19 @@ from typing import Any
 from allauth.account.authentication import get_authentication_records
 from allauth.account.signals import password_changed, password_reset, user_logged_in
 from allauth.mfa.models import Authenticator
-from allauth.mfa.signals import authentication_failed, authenticator_added, authenticator_removed
+from allauth.mfa.signals import (
+    authentication_failed,
+    authenticator_added,
+    authenticator_removed,
+    authenticator_used,
+)
 from django.contrib.auth import signals as auth
 from django.dispatch import receiver
 from django.http import HttpRequest
 
 from governance.ledger import actions as ledger
-from governance.people.middleware import LAST_ACTIVE, PASSED_SECOND_FACTOR
+from governance.people import actions, sessions
+from governance.people.middleware import BEGAN, LAST_ACTIVE, PASSED_SECOND_FACTOR
 from governance.people.models import Person
 
 logger = logging.getLogger(__name__)
@@ -28,7 +34,13 @@ def signed_in(request: HttpRequest, user: Person, **_: Any) -> None:
 
 @receiver(auth.user_logged_in)
 def session_begun(request: HttpRequest, **_: Any) -> None:
-    request.session[LAST_ACTIVE] = time.time()
+    request.session[BEGAN] = request.session[LAST_ACTIVE] = time.time()
+
+
+@receiver(authenticator_used)
+def factor_shown(request: HttpRequest, user: Person, reauthenticated: bool, **_: Any) -> None:
+    if reauthenticated:  # Or whoever had copied the cookie could now approve too.
+        sessions.renew(request, user)
 
 
 @receiver(auth.user_login_failed)
@@ -53,9 +65,16 @@ def factor_added(
     request: HttpRequest, user: Person, authenticator: Authenticator, **_: Any
 ) -> None:
     request.session[PASSED_SECOND_FACTOR] = True
+    sessions.renew(request, user)
     ledger.record("factor.added", actor=user, type=authenticator.type)
 
 
 @receiver(authenticator_removed)
-def factor_removed(user: Person, authenticator: Authenticator, **_: Any) -> None:
+def factor_removed(
+    request: HttpRequest, user: Person, authenticator: Authenticator, **_: Any
+) -> None:
+    """A lost phone may well be signed in, so only the browser that removed it carries on."""
     ledger.record("factor.removed", actor=user, type=authenticator.type)
+    actions.sign_out_everywhere(actor=user)
+    user.refresh_from_db(fields=["epoch"])
+    sessions.renew(request, user)

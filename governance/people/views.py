@@ -64,6 +64,15 @@ def suspend(request: SignedIn, person_id: int) -> HttpResponse:
     return redirect(person)
 
 
+@allow(*MANAGERS)
+@require_POST
+def sign_out(request: SignedIn, person_id: int) -> HttpResponse:
+    person = get_object_or_404(Person, pk=person_id)
+    with reporting(request, f"{person} is signed out everywhere, and can sign in again."):
+        actions.sign_out(person_id=person.pk, actor=request.user)
+    return redirect(person)
+
+
 @allow(Role.ADMINISTRATOR)
 @require_POST
 def resend_invitation(request: SignedIn, person_id: int) -> HttpResponse:

@@ -1,3 +1,4 @@
+from allauth.usersessions.models import UserSession
 from django.conf import settings
 from django.core.files.base import ContentFile
 
@@ -22,6 +23,7 @@ def table(stage):
     secret = action(invite)(newcomer).split("/")[-2]
     issue_token(actor=stage.clerk, name="ERP", scopes=["read"], days=1)
     felt_wrong = report(actor=stage.clerk).pk
+    elsewhere = UserSession.objects.create(user=stage.clerk, ip="192.0.2.1", session_key="other")
     somebody = stage.second_clerk.pk
     return {
         "health": ("*", "GET"),
@@ -63,11 +65,13 @@ def table(stage):
         "people": (ALL, "GET"),
         "person": (ALL, "GET", somebody),
         "person-suspend": ("SD", "POST", somebody),
+        "person-sign-out": ("SD", "POST", somebody),
         "person-invite": ("D", "POST", newcomer.pk),
         "recovery-stop": ("FASD", "POST", 1),
         "account": (ALL, "GET"),
         "enrol": (ALL, "GET"),
         "sign-out-everywhere": (ALL, "POST"),
+        "session-end": ("F", "POST", elsewhere.pk),
         "token-new": (ALL, "GET"),
         "token-revoke": ("F", "POST", stage.clerk.tokens.last().pk),
         "policy": (ALL, "GET"),
