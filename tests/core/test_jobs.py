@@ -3,6 +3,7 @@
 import socket
 
 import pytest
+from aiosmtpd.controller import Controller
 from django.core import mail
 from django.utils import timezone
 
@@ -10,6 +11,7 @@ from governance.jobs.actions import enqueue
 from governance.jobs.models import Job
 from governance.jobs.running import LEASE, MAX_ATTEMPTS, Run, Superseded, run_job
 from governance.notices.actions import notify, send_due
+from tests.servers import free_port
 from tests.support import later
 
 runs = []
@@ -81,3 +83,37 @@ def test_mail_outlives_a_mail_server_that_is_down(settings):
         send_due()
 
     assert [each.subject for each in mail.outbox] == ["Countersign: Hello Bcc: b@example.com"]
+
+
+class Mailboxes:
+    def __init__(self, *addresses):
+        self.addresses, self.received = set(addresses), []
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address not in self.addresses:
+            return "550 No such mailbox"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.received += envelope.rcpt_tos
+        return "250 OK"
+
+
+def test_a_bad_address_is_tried_again_and_holds_up_no_other_mail(settings, request):
+    boxes = Mailboxes("a@example.com", "d@example.com")
+    server = Controller(boxes, hostname="127.0.0.1", port=free_port())
+    server.start()
+    request.addfinalizer(server.stop)
+    settings.MAILERS = {"default": {"OPTIONS": {"host": "127.0.0.1", "port": server.port}}}
+    addresses = ["a@example.com", "b@example.com", "c\n@example.com", "d@example.com"]
+    for address in addresses:
+        notify([address], occasion="once", subject="Hello", text="Hi")
+
+    send_due()
+    assert boxes.received == ["a@example.com", "d@example.com"]
+
+    boxes.addresses.add("b@example.com")
+    with later(minutes=2):
+        send_due()
+    assert boxes.received == ["a@example.com", "d@example.com", "b@example.com"]
