@@ -20,7 +20,8 @@ from governance.web.feedback import refusals_on, reporting
 
 @public
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    person, form = queries.invitee(secret), PasswordForm(request.POST or None)
+    person = queries.invitee(secret)
+    form = PasswordForm(request.POST or None, person=person)
     if person and form.is_valid():
         password_hash = make_password(form.cleaned_data["password"])
         with refusals_on(form):

@@ -153,10 +153,21 @@ class PasswordForm(forms.Form):
         label="Choose a password",
         max_length=500,
         strip=False,
-        validators=[validate_password],
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text="At least 12 characters. You will add a second factor next.",
+        help_text="At least 12 characters, such as a few unrelated words. "
+        "You will add a second factor next.",
     )
+
+    def __init__(self, *args: Any, person: Person | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.person = person
+
+    def clean_password(self) -> str:
+        password = self.cleaned_data.pop("password")
+        # The first administrator is known only by what the fields above say.
+        person = self.person or Person(name=" ".join(map(str, self.cleaned_data.values())))
+        validate_password(password, person)
+        return password
 
 
 class TokenForm(forms.Form):

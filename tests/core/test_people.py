@@ -36,6 +36,14 @@ def test_an_invitation_works_once_and_leads_only_to_enrolment(stage, client):
     assert client.post(link, {"password": PASSWORD + "!"}).status_code == 404
 
 
+def test_a_password_made_of_names_that_anybody_knows_is_refused(stage, client):
+    link = invited(stage)
+
+    for guess in ("Harbourlight2027!", "Countersign#2027", "RamanPriya2027", "password" * 20):
+        assert "easy to guess" in client.post(link, {"password": guess}).text, guess
+    assert client.post(link, {"password": PASSWORD * 5 + "!"})["Location"] == reverse("enrol")
+
+
 def test_an_invitation_expires(stage, client):
     link = invited(stage)
 
