@@ -214,8 +214,8 @@ MIDDLEWARE = [
     "governance.operations.middleware.observe",
     "governance.web.middleware.admit_probes",
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -273,6 +273,7 @@ LOGGING = {
         "countersign.http": {"level": LOG_LEVEL},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "governance.people": {"level": "INFO"},
         "gunicorn.error": {"handlers": [], "propagate": True},  # Its own handler hides nothing.
     },
 }
@@ -337,10 +338,12 @@ SECURE_CSP = {
     "frame-ancestors": [CSP.NONE],
     "object-src": [CSP.NONE],
 }
+CSRF_COOKIE_HTTPONLY = True
 if OVER_HTTPS:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     # With this prefix, browsers let no sibling host set them.
     SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "__Host-session", "__Host-csrf"
+    MESSAGE_STORAGE = "governance.web.messages.HostOnlyStorage"
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = urlsplit(BASE_URL).netloc

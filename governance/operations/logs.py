@@ -6,6 +6,10 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
+from allauth.core import context
+from django.core.exceptions import ImproperlyConfigured
+from django.http import HttpRequest
+
 HIDDEN = "[hidden]"
 
 # What the group matches is kept, and the rest of each match is hidden.
@@ -35,6 +39,15 @@ def redact(value: Any) -> Any:
     return value
 
 
+def client_of(request: HttpRequest) -> str | None:
+    from allauth.core.internal.httpkit import get_client_ip  # Logging is set up before models.
+
+    try:
+        return get_client_ip(request)
+    except ImproperlyConfigured:  # It passed fewer proxies than the settings say.
+        return None
+
+
 class JsonFormatter(logging.Formatter):
     """A record's `event` and `http` dictionaries become objects of the same names."""
 
@@ -47,6 +60,8 @@ class JsonFormatter(logging.Formatter):
         details = {name: getattr(record, name, None) for name in ("event", "http")}
         details = {name: each for name, each in details.items() if isinstance(each, dict)}
         line |= details or {"message": record.getMessage()}
+        if context.request:
+            line["client"] = client_of(context.request)
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
         return json.dumps(redact(line), default=lambda value: redact(str(value)))

@@ -24,13 +24,15 @@ def readiness(request: HttpRequest) -> HttpResponse:
         problem = "migrations are pending" if _migrations() - set(applied_migrations()) else ""
     except DatabaseError:
         problem = "the database does not answer"
-    return HttpResponse(problem or "ready", "text/plain", status=503 if problem else 200)
+    return HttpResponse(
+        problem or "ready", "text/plain; charset=utf-8", status=503 if problem else 200
+    )
 
 
 @public
 def metrics(request: HttpRequest) -> HttpResponse:
     if not settings.METRICS_TOKEN:
-        return HttpResponse("Not found", "text/plain", status=404)
+        return HttpResponse("Not found", "text/plain; charset=utf-8", status=404)
     given = request.headers.get("Authorization", "")
     if not constant_time_compare(given, f"Bearer {settings.METRICS_TOKEN}"):
         return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})

@@ -1,5 +1,6 @@
 """Where Countersign's rules differ from django-allauth's defaults."""
 
+import logging
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,10 +9,13 @@ from allauth.core import context
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
 
 from governance import keys
+
+logger = logging.getLogger(__name__)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -22,6 +26,11 @@ class AccountAdapter(DefaultAccountAdapter):
         """Always, except to enrol a first factor, when there is nothing yet to ask for."""
         has_factor = Authenticator.objects.filter(user=context.request.user).exists()
         return has_factor or app != "allauth.mfa"
+
+    def validation_error(self, code: str, *args: Any) -> ValidationError:
+        if code == "too_many_login_attempts":  # It sends no signal for this.
+            logger.warning("Too many wrong passwords or codes")
+        return super().validation_error(code, *args)
 
     def get_reset_password_from_key_url(self, key: str) -> str:
         uid, _, token = key.partition("-")

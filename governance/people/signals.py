@@ -38,7 +38,14 @@ def session_begun(request: HttpRequest, **_: Any) -> None:
 
 
 @receiver(authenticator_used)
-def factor_shown(request: HttpRequest, user: Person, reauthenticated: bool, **_: Any) -> None:
+def factor_shown(
+    request: HttpRequest,
+    user: Person,
+    authenticator: Authenticator,
+    reauthenticated: bool,
+    **_: Any,
+) -> None:
+    logger.info("Person %s showed a second factor (%s)", user.pk, authenticator.type)
     if reauthenticated:  # Or whoever had copied the cookie could now approve too.
         sessions.renew(request, user)
 

@@ -36,9 +36,13 @@ def refuse_oversized(get_response: Handler) -> Handler:
             # The API checks its token before it reads anything.
             known = request.path.startswith("/api/") or request.user.is_authenticated
             if not known:
-                return HttpResponse("Sign in again to upload this.", "text/plain", status=413)
+                return HttpResponse(
+                    "Sign in again to upload this.", "text/plain; charset=utf-8", status=413
+                )
             if length > MAX_BODY_BYTES:
-                return HttpResponse("An upload may be 4 GB at most.", "text/plain", status=413)
+                return HttpResponse(
+                    "An upload may be 4 GB at most.", "text/plain; charset=utf-8", status=413
+                )
         return get_response(request)
 
     return middleware

@@ -15,4 +15,4 @@ def inbox(request: SignedIn) -> HttpResponse:
 @public
 def health(request: HttpRequest) -> HttpResponse:
     Head.objects.exists()
-    return HttpResponse("ok", "text/plain")
+    return HttpResponse("ok", "text/plain; charset=utf-8")

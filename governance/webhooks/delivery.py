@@ -4,6 +4,7 @@ Actions take turns under one lock, so entries are committed in the order of thei
 cursor over them can miss none.
 """
 
+import logging
 import time
 from datetime import timedelta
 
@@ -21,6 +22,8 @@ from governance.webhooks import queries
 from governance.webhooks.messages import NEVER_SENT, body_of
 from governance.webhooks.models import Delivery, Endpoint
 from governance.webhooks.rules import is_in, wait_after
+
+logger = logging.getLogger(__name__)
 
 ENTRIES_A_SWEEP = 20_000
 TIMEOUT_S = 10
@@ -115,6 +118,7 @@ def _post(pool: urllib3.PoolManager, endpoint: Endpoint, entry: Entry) -> tuple[
         response.read(ANSWER_BYTES_READ, decode_content=False)
         response.close()
     except exceptions.SSLError:
+        logger.warning("Webhook %s has no trusted TLS connection", endpoint.pk)
         return False, "No trusted TLS connection"
     except exceptions.NewConnectionError:
         return False, "Could not connect"

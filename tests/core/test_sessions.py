@@ -1,6 +1,7 @@
 import re
 import time
 
+import pytest
 from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from allauth.mfa.utils import decrypt
@@ -159,7 +160,8 @@ def test_a_wrong_password_is_logged_without_what_was_typed(stage, client, caplog
     ]
 
 
-def test_pages_may_run_only_our_own_scripts(stage):
-    policy = signed_in(stage.clerk).get("/")["Content-Security-Policy"]
+@pytest.mark.parametrize("path", ["/", "/static/web/mark.svg"])
+def test_pages_may_run_only_our_own_scripts(stage, path):
+    policy = signed_in(stage.clerk).get(path)["Content-Security-Policy"]
     assert "default-src 'self'" in policy
     assert "unsafe" not in policy

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from governance.operations.logs import JsonFormatter, redact
+from tests.support import program_of, signed_in
 
 
 def logged(message, *args, error=None, **extra):
@@ -61,3 +62,32 @@ def test_ids_hashes_and_times_stay_readable(seed):
 def test_no_text_can_start_a_second_line(text):
     [line] = logged("%s", text).splitlines()
     assert json.loads(line)["level"] == "info"
+
+
+@pytest.fixture
+def lines(caplog):
+    caplog.handler.setFormatter(JsonFormatter())
+    return lambda: [json.loads(line) for line in caplog.text.splitlines()]
+
+
+def test_whoever_is_turned_away_is_logged_and_nobody_else(stage, client, lines):
+    client.get(reverse("api:requests"), headers={"Authorization": "Bearer cs_guess"})
+    program_of(stage.auditor, ["read"]).post(reverse("api:payments"))
+    signed_in(stage.clerk).get(reverse("ledger"))
+    signed_in(stage.clerk).get(reverse("inbox"))
+
+    answers = [line["http"] for line in lines() if "http" in line]
+    assert [(each["status"], each["view"], each["person"]) for each in answers] == [
+        (401, "api:requests", None),
+        (403, "api:payments", stage.auditor.pk),
+        (403, "ledger", stage.clerk.pk),
+    ]
+
+
+def test_guessing_passwords_is_logged_with_where_it_came_from(stage, client, lines):
+    guess = {"login": stage.clerk.email, "password": "wrong"}
+    for _ in range(6):
+        client.post(reverse("account_login"), guess, REMOTE_ADDR="192.0.2.7")
+
+    assert [line["client"] for line in lines()] == ["192.0.2.7"] * 6
+    assert lines()[-1]["message"] == "Too many wrong passwords or codes"
