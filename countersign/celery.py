@@ -1,5 +1,6 @@
 """The Celery app. The broker only nudges: jobs and mail wait in the database until done."""
 
+import ssl
 import warnings
 from functools import partial
 from typing import Any
@@ -23,11 +24,17 @@ class Nudger(Celery):
         return self._broker.attempt(partial(super().send_task, *args, **kwargs))
 
 
+def _tls_options(url: str) -> dict[str, Any] | None:
+    """Left alone, Celery accepts any certificate. Options in the URL take the place of these."""
+    return {"ssl_cert_reqs": ssl.CERT_REQUIRED} if url.startswith("rediss:") else None
+
+
 app = Nudger("countersign", include=["governance.jobs.tasks"])
 app.set_default()
 app.add_defaults(
     lambda: {
         "broker_url": settings.CELERY_BROKER_URL,
+        "broker_use_ssl": _tls_options(settings.CELERY_BROKER_URL),
         "broker_transport_options": (
             REDIS_TIMEOUTS | {"max_retries": 0} if settings.REDIS_URL else {}
         ),
