@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import TextChoices
 
@@ -49,4 +50,17 @@ def why_signed_out(*, age_s: float, idle_s: float) -> str | None:
         return "You were signed out after an hour without activity."
     if age_s > 12 * 3600:
         return "You were signed out because you signed in more than 12 hours ago."
+    return None
+
+
+def fault_in_answer(answer: dict[str, Any], *, issuer: str, nonce: str | None) -> str | None:
+    """What django-allauth leaves unchecked in an identity provider's answer."""
+    if not (token := answer.get("id_token")):
+        return "no ID token"
+    if token["iss"].rstrip("/") != issuer:
+        return "another issuer than COUNTERSIGN_OIDC_ISSUER"
+    if not nonce or token.get("nonce") != nonce:
+        return "an ID token from another sign-in"
+    if token.get("sub") != answer["userinfo"]["sub"]:
+        return "a profile of somebody else"
     return None

@@ -1,13 +1,16 @@
 """OpenID Connect, in place of the password and of nothing else. Loaded only when configured."""
 
 import logging
+import secrets
 from typing import Any, NoReturn
 
+from allauth.account.utils import get_next_redirect_url
 from allauth.core.exceptions import ImmediateHttpResponse
-from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter, get_adapter
 from allauth.socialaccount.models import SocialLogin
 from allauth.socialaccount.providers.base import AuthProcess
 from allauth.socialaccount.providers.openid_connect import views
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -15,6 +18,7 @@ from django.urls import path
 from requests import RequestException
 
 from governance.people.models import Person
+from governance.people.rules import fault_in_answer
 from governance.web.access import public
 
 logger = logging.getLogger(__name__)
@@ -43,6 +47,10 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
         They must have a second factor already. Otherwise whoever runs the provider could sign in
         as them and enrol one.
         """
+        nonce = (sociallogin.state["data"] or {}).get("nonce")
+        answer = sociallogin.account.extra_data
+        if fault := fault_in_answer(answer, issuer=settings.OIDC_ISSUER, nonce=nonce):
+            raise ImmediateHttpResponse(_back_to_sign_in(request, FAILED, cause=fault))
         verified = [each.email for each in sociallogin.email_addresses if each.verified]
         if not verified:
             raise ImmediateHttpResponse(_back_to_sign_in(request, UNVERIFIED, cause="unverified"))
@@ -65,8 +73,18 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
 
 @public
 def begin(request: HttpRequest, provider_id: str) -> HttpResponse:
+    """Not allauth's own view, which sends no nonce and lets a link add scopes."""
+    provider, nonce = get_adapter().get_provider(request, provider_id), secrets.token_urlsafe(32)
     try:
-        return views.login(request, provider_id)
+        return provider.redirect(
+            request,
+            AuthProcess.LOGIN,
+            next_url=get_next_redirect_url(request),
+            data={"nonce": nonce},
+            auth_params={"nonce": nonce},
+        )
+    except ImmediateHttpResponse as failure:
+        return failure.response
     except (RequestException, KeyError) as error:  # Down, or not an OpenID provider.
         return _back_to_sign_in(request, FAILED, cause=repr(error))
 

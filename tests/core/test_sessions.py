@@ -14,6 +14,7 @@ from django.urls import reverse
 from governance.ledger.models import Entry
 from governance.people import sessions
 from governance.people.models import Person
+from governance.people.rules import fault_in_answer
 from tests.support import later, signed_in
 
 FIREFOX_ON_ANDROID = "Mozilla/5.0 (Android 15; Mobile; rv:140.0) Gecko/140.0 Firefox/140.0"
@@ -158,6 +159,17 @@ def test_a_wrong_password_is_logged_without_what_was_typed(stage, client, caplog
         f"Wrong password for person {stage.clerk.pk}",
         "Wrong password for person unknown",
     ]
+
+
+def test_a_provider_s_answer_must_be_its_own_and_about_this_sign_in():
+    def fault(token):
+        answer = {"id_token": token, "userinfo": {"sub": "7"}}
+        return fault_in_answer(answer, issuer="https://login.example.com", nonce="once")
+
+    sound = {"iss": "https://login.example.com/", "nonce": "once", "sub": "7"}
+    assert not fault(sound)
+    assert fault(None)
+    assert all(fault(sound | {claim: "other"}) for claim in sound)
 
 
 @pytest.mark.parametrize("path", ["/", "/static/web/mark.svg"])

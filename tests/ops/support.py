@@ -118,15 +118,16 @@ def seaweedfs(folder):
 
 
 @contextmanager
-def caddy(folder, *, port, upstream_port, log):
+def caddy(folder, *, port, plain_port, upstream_port, log):
     """The Compose file's proxy, moved to loopback. Yields the root of its own certificates."""
     env = os.environ | {"COUNTERSIGN_URL": f"https://localhost:{port}"}
     env |= {"XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
     adapt = [shutil.which("caddy"), "adapt", "--config", DOCKER / "Caddyfile"]
     adapted = subprocess.check_output(adapt, env=env, text=True, stderr=subprocess.DEVNULL)
     config = json.loads(adapted.replace("web:8000", f"127.0.0.1:{upstream_port}"))
-    [server] = config["apps"]["http"]["servers"].values()
-    server |= {"listen": [f"127.0.0.1:{port}"], "automatic_https": {"disable_redirects": True}}
+    for server in config["apps"]["http"]["servers"].values():
+        server["listen"] = [f"127.0.0.1:{plain_port if server['listen'] == [':80'] else port}"]
+    config["apps"]["http"]["http_port"] = plain_port
     (folder / "caddy.json").write_text(json.dumps(config))
     with process(["caddy", "run", "--config", folder / "caddy.json"], log=log, env=env):
         wait_for(lambda: list(folder.glob("caddy/certificates/*/localhost/*.json")))

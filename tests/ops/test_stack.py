@@ -69,11 +69,13 @@ def stack(embedded, tmp_path_factory):
         restored = summary_of(site)
         assert site.command("backup", folder / "backup.tar").returncode == 0
 
-        port, web_port = free_ports(2)
+        port, plain_port, web_port = free_ports(3)
         settings["URL"] = f"https://localhost:{port}"
         serve = ("serve", "--port", web_port, "--processes", 2)
         web = start(site.running("countersign", *serve, log=log))
-        root = start(caddy(folder, port=port, upstream_port=web_port, log=log))
+        root = start(
+            caddy(folder, port=port, plain_port=plain_port, upstream_port=web_port, log=log)
+        )
         wait_for(lambda: web.poll() or is_listening(web_port), within_s=300)
         assert web.poll() is None, log.read_text()
 
@@ -90,7 +92,7 @@ def stack(embedded, tmp_path_factory):
         yield SimpleNamespace(
             **{"site": site, "folder": folder, "log": log, "web": web, "restored": restored},
             **{"postgres": postgres, "redis": redis, "provider": provider},
-            **{"browser": browser, "probe": probe},
+            **{"browser": browser, "probe": probe, "plain_port": plain_port},
         )
 
 
@@ -114,12 +116,12 @@ def sign_in(stack, embedded, name):
     return browser
 
 
-def sign_on(stack, browser, **claims):
+def sign_on(stack, browser, *, altered=None, **claims):
     browser.put(f"{stack.provider}/users/somebody", json=claims).raise_for_status()
     link = re.search(r'href="(/account/sso/[^"]*)', browser.get("/account/login/").text)[1]
     at_provider = browser.get(link)
     assert "code_challenge" in at_provider.url.params
-    return browser.post(at_provider.url, data={"sub": "somebody"})
+    return browser.post(at_provider.url.copy_merge_params(altered or {}), data={"sub": "somebody"})
 
 
 def metrics_of(stack):
@@ -233,6 +235,12 @@ def test_single_sign_on_lets_nobody_else_in(stack, claims):
     assert page.url.path == browser.get("/").url.path == "/account/login/"
 
 
+def test_an_id_token_from_another_sign_in_is_refused(stack):
+    amara = {"email": "amara@harbourlight.example", "email_verified": True}
+    page = sign_on(stack, stack.browser(), altered={"nonce": "another"}, **amara)
+    assert "Single sign-on did not work" in page.text
+
+
 def test_a_callback_that_nobody_began_is_refused(stack):
     page = stack.browser().get("/account/sso/callback/?code=a-stray-code&state=none")
     assert "Single sign-on did not work" in page.text
@@ -256,6 +264,26 @@ def test_five_wrong_codes_stop_the_right_one_too(embedded, stack):
         page = submit(browser, page, code="wrong")
 
     assert "Too many" in submit(browser, page, code=code_now(embedded)).text
+
+
+def test_no_other_host_can_set_our_cookies_and_no_script_can_read_them(stack):
+    browser = stack.browser()
+    browser.get("/account/sso/callback/?state=none", follow_redirects=False)  # Leaves a message.
+    cookies = list(browser.cookies.jar)
+    give_password(browser, "fiona")
+    cookies += browser.cookies.jar
+
+    assert {each.name for each in cookies} == {"__Host-csrf", "__Host-messages", "__Host-session"}
+    assert all(each.secure and each.has_nonstandard_attr("HttpOnly") for each in cookies)
+
+
+def test_plain_http_leads_people_to_https_and_tells_programs_no(stack):
+    def plain(path):
+        return httpx2.get(f"http://127.0.0.1:{stack.plain_port}{path}", trust_env=False)
+
+    assert plain("/people/?a=b").headers["Location"] == f"{stack.site.settings['URL']}/people/?a=b"
+    assert plain("/api/v1/requests").status_code == 403
+    assert stack.browser().request("TRACE", "/account/login/").status_code == 405
 
 
 # --- Watching it
