@@ -79,6 +79,8 @@ if S3_URL := env.url("S3_URL", ["s3"], like="s3://bucket/folder"):
 elif env.text("S3_ENDPOINT"):
     env.required("S3_URL", by="S3_ENDPOINT")
 
+CLAMAV_URL = env.url("CLAMAV_URL", ["tcp"], like="tcp://host:3310")
+
 MAIL_URL = env.url(
     "MAIL_URL", ["smtp", "smtp+tls", "smtp+ssl"], like="smtp+tls://user:password@host:587"
 )
@@ -315,7 +317,6 @@ MFA_TOTP_TOLERANCE = 1
 if OIDC_ISSUER := env.secure_url("OIDC_ISSUER", like="https://login.example.com"):
     INSTALLED_APPS.append("allauth.socialaccount.providers.openid_connect")
     SOCIALACCOUNT_ADAPTER = "governance.people.single_sign_on.SingleSignOnAdapter"
-    SOCIALACCOUNT_LOGIN_ON_GET = True  # The CSP lets no form lead to another site.
     SOCIALACCOUNT_PROVIDERS = {
         "openid_connect": {
             "APP": {

@@ -11,11 +11,14 @@ from typing import cast
 from django.core.files import File
 from django.core.files.storage import default_storage, storages
 
+from governance.operations import malware
 from governance.operations.disk import Disk
 from governance.refusals import Refused
 
 MAX_DOCUMENT_BYTES = 25 * 2**20
 MAX_RECORDING_BYTES = 4 * 2**30
+#: What people open on their own computers. The rest is parsed or decoded here.
+_SCANNED_FOLDERS = ("documents", "controls")
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,11 @@ def everything() -> Iterator[tuple[Disk, str, int]]:
 
 @contextmanager
 def storing(files: Iterable[File], folder: str) -> Iterator[list[StoredFile]]:
-    """Store files for an action, and remove them again if it is refused."""
+    """Store uploads for an action, and remove them again if it is refused."""
+    for upload in (files := list(files)):
+        malware.refuse_program(upload)
+        if folder in _SCANNED_FOLDERS:
+            malware.refuse_infected(upload)
     stored = [store(file, folder) for file in files]
     try:
         yield stored
