@@ -61,6 +61,8 @@ def test_a_manifest_can_label_voice_and_picture_apart(tmp_path):
         ("path,label\na.wav,fake\na.wav,real\n", "a.wav twice"),
         ("path,label\n", "no labelled recordings"),
         ("clip,truth\n", "no header row"),
+        ("", "no header row"),
+        ("PK\3\4\0\0", "is not text"),
     ],
 )
 def test_a_doubtful_manifest_is_refused_with_its_cause(tmp_path, text, message):

@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from detection.engine.datasets.sample import DatasetError
 
-# In this order, because a free guess takes some short UTF-8 files for a Windows code page.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Unless a byte order mark names one. A free guess takes short UTF-8 files for a Windows code page.
+ENCODINGS = ["utf-8", "windows-1252"]
 DELIMITERS = ",;\t|"
 
 
@@ -24,10 +24,10 @@ def read_text(file: Path) -> str:
         data = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
     except (OSError, EOFError, zlib.error) as error:
         raise DatasetError(f"Cannot read {file}: {error}") from error
-    for encoding in ENCODINGS:
-        if text := charset_normalizer.from_bytes(data, cp_isolation=[encoding], threshold=1).best():
-            return str(text)
-    raise DatasetError(f"{file} is not text. Save it as CSV in UTF-8.")
+    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup
+    if text is None or "\0" in text:
+        raise DatasetError(f"{file} is not text. Save it as CSV in UTF-8.")
+    return text
 
 
 def read_json(file: Path) -> Any:
