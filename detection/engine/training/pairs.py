@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +92,10 @@ class Forger:
         samples = [sample for part in parts for sample in part]
         found = [read_portraits(s.path) for s in tqdm(samples, "Finding faces", mininterval=5)]
         self.genuine, self.fakes = (Album(samples, found, fake=fake) for fake in (False, True))
-        self._part_of = np.repeat(range(len(parts)), [len(part) for part in parts])
+        self._part_of = [number for number, part in enumerate(parts) for _ in part]
+        self._donors: list[list[Portrait]] = [[] for _ in parts]
+        for owner, portrait in zip(self.genuine.owners, self.genuine.portraits, strict=True):
+            self._donors[self._part_of[owner]].append(portrait)
 
     def pair(self, number: int) -> tuple[bool, tuple[int, int], np.ndarray, np.ndarray]:
         """Whether the fake was found, whose faces they are, their crops, and what was changed."""
@@ -112,8 +114,7 @@ class Forger:
             other, (fake, face) = self.fakes.owners[chosen], filmed(self.fakes.portraits[chosen])
             mask = Image.new("L", fake.size, 255)
         else:
-            alongside = self._part_of[self.genuine.owners] == self._part_of[owner]
-            fake, mask = forge(real, list(compress(self.genuine.portraits, alongside)), rng)
+            fake, mask = forge(real, self._donors[self._part_of[owner]], rng)
 
         link = Link.draw(rng, largest_px=min(real.face.size, face.size))
         slip, side, margin = rng.normal(0, 0.035, 4), self.encoder.size_px, self.encoder.margin
