@@ -225,7 +225,7 @@ def test_the_quantised_transformers_agree_with_torch(portrait, speech_sample):
     }
     for encoder, each in inputs.items():
         exact = eager(encoder)(torch.from_numpy(each)).detach().ravel()
-        assert np.corrcoef(encoder.run(each), exact)[0, 1] > 0.99
+        assert np.corrcoef(encoder.run(each), exact)[0, 1] > 0.9999  # Plain int8 gives 0.992.
 
 
 def test_the_ast_starts_from_vit_only_where_its_own_weights_cannot_be_had(tmp_path, monkeypatch):

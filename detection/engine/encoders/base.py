@@ -90,7 +90,7 @@ class FaceEncoder(Encoder, ABC):
 class Exported(Encoder, ABC):
     """Runs its network in ONNX Runtime, from a copy that is exported once and then cached."""
 
-    quantised: ClassVar[bool] = True  # All but a submodule called `exact`, if it has one.
+    quantised: ClassVar[bool] = True  # All but its submodules called `exact`.
 
     @abstractmethod
     def network(self) -> Any:

@@ -32,6 +32,7 @@ with warnings.catch_warnings(action="ignore"):  # One low band is empty, as it w
 class Vit(PictureNetwork):
     name = "vit"
     backbone = VIT
+    version = 2
 
     size_px: int = 224
     margin: float = 1.0
@@ -48,6 +49,7 @@ class Vit(PictureNetwork):
 class Ast(Exported, VoiceEncoder):
     name = "ast"
     backbone = AST
+    version = 2
 
     blocks: int = BLOCKS
 

@@ -13,6 +13,7 @@ from detection.engine.encoders.base import Exported, VoiceEncoder
 from detection.engine.files import atomically
 from detection.engine.networks import mtcnn
 from detection.engine.networks.adapters import merge
+from detection.engine.networks.levelling import levelled
 
 
 def eager(encoder: Exported) -> torch.nn.Module:
@@ -33,8 +34,8 @@ def export_encoder(encoder: Exported, target: Path) -> None:
         return
     with TemporaryDirectory() as scratch, atomically(target) as draft:
         exact = Path(scratch, "exact.onnx")
-        _export(eager(encoder), example, varying, exact)
-        spared = [n.name for n in onnx.load(exact).graph.node if n.name.startswith("/exact/")]
+        _export(levelled(eager(encoder)), example, varying, exact)
+        spared = [n.name for n in onnx.load(exact).graph.node if "/exact/" in n.name]
         logging.disable(logging.WARNING)  # The quantiser advises through the root logger.
         try:
             # Seven-bit weights: eight overflow on processors that have AVX2 but no VNNI.
