@@ -2,11 +2,20 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from governance.company.models import Company
+from governance.memory import remembered
 from governance.money import Money
 
 
+@remembered
+def company() -> Company | None:
+    """None until set-up begins."""
+    return Company.objects.first()
+
+
 def base_currency() -> str:
-    return Company.objects.get().base_currency
+    if not (found := company()):
+        raise Company.DoesNotExist
+    return found.base_currency
 
 
 def in_base(minor: int) -> Money:
@@ -14,8 +23,7 @@ def in_base(minor: int) -> Money:
 
 
 def time_zone() -> ZoneInfo:
-    company = Company.objects.first()
-    return ZoneInfo(company.time_zone if company else "UTC")
+    return ZoneInfo(found.time_zone if (found := company()) else "UTC")
 
 
 def start_of(day: date, *, plus_days: int = 0) -> datetime:
@@ -26,8 +34,8 @@ def start_of(day: date, *, plus_days: int = 0) -> datetime:
 
 
 def is_live() -> bool:
-    return Company.objects.exclude(live_since=None).exists()
+    return bool((found := company()) and found.live_since)
 
 
 def is_in_setup() -> bool:
-    return Company.objects.filter(live_since=None).exists()
+    return bool((found := company()) and not found.live_since)

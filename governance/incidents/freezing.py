@@ -15,7 +15,7 @@ from governance.incidents.rules import REVIEW_FROZEN_AFTER, Reason
 from governance.ledger.actions import action
 from governance.notices.actions import notify
 from governance.people.models import Person
-from governance.people.queries import addresses_of, require_role, staff
+from governance.people.queries import addresses_of, require_role
 from governance.people.rules import Role
 from governance.policy.rules import Check
 from governance.refusals import Common, Refused
@@ -96,11 +96,10 @@ def unfreeze(*, incident_id: int, actor: Person, reason: str, lift: bool = False
         raise Refused(Reason.NOT_FROZEN, incident=incident)
     incident.freezes.all().delete()
     journal.record("incident.unfrozen", incident, actor=actor, reason=reason, lift=lift)
-    members = staff()
     for hold in queries.holds_of(incident):
-        if lift and not situation_of(hold.request, members).reason_not_to(Check.REVIEW, actor.pk):
+        if lift and not situation_of(hold.request).reason_not_to(Check.REVIEW, actor.pk):
             holds.lift_hold(hold, actor=actor, reason=f"the freeze of {incident} has ended")
-            progress.settle(hold.request, members)
+            progress.settle(hold.request)
         else:
             why = f"It was frozen by {incident}. The freeze has ended, so decide it on its own."
             holds.move_hold(hold, queue=Queue.HIGH_STAKES, reason=why)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
+from copy import copy
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
@@ -9,6 +10,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from governance import memory
 from governance.ledger import chain
 from governance.ledger.models import Entry, Head, sentences
 from governance.refusals import Refused
@@ -28,7 +30,12 @@ def take_lock() -> None:
     makes rules that span requests (split payments, a role revoked mid-approval, an account
     changed during a release) as safe as those that do not, with no lock order to get wrong.
     """
-    Head.objects.select_for_update().get_or_create(pk=1)
+    _locked_head()
+
+
+@memory.remembered
+def _locked_head() -> Head:
+    return Head.objects.select_for_update().get_or_create(pk=1)[0]
 
 
 def action[**P, R](function: Callable[P, R]) -> Callable[P, R]:
@@ -43,7 +50,7 @@ def action[**P, R](function: Callable[P, R]) -> Callable[P, R]:
         if _acting.get():
             return function(*args, **kwargs)
         try:
-            with transaction.atomic():
+            with memory.remembering(), transaction.atomic():
                 # Reset inside the transaction, so that on-commit callbacks may act in turn.
                 token = _acting.set(True)
                 try:
@@ -81,13 +88,12 @@ def append_all(
     actor: Person | None = None,
     request_id: UUID | None = None,
 ) -> list[Entry]:
-    """An entry for each row of data, in three queries however many there are."""
+    """An entry for each row of data, in two queries however many there are."""
     if not _acting.get():
         raise RuntimeError("Only an @action may write to the ledger.")
     if event not in sentences():
         raise LookupError(f"No topic declares the event {event!r}.")
-    head, _ = Head.objects.select_for_update().get_or_create(pk=1)
-    entries, at = [], timezone.now()
+    head, entries, at = copy(_locked_head()), [], timezone.now()
     for number, data in enumerate(rows, start=head.number + 1):
         entry = Entry(number=number, at=at, event=event, actor=actor, request_id=request_id)
         entry.body = canonical(
@@ -100,10 +106,11 @@ def append_all(
                 "data": data,
             }
         )
-        head.hash = entry.hash = chain.link(head.hash, entry.body)
+        entry.hash = chain.link(head.hash, entry.body)
+        head.number, head.hash = number, entry.hash
         entries.append(entry)
     Entry.objects.bulk_create(entries, batch_size=2000)
-    Head.objects.update(number=head.number + len(entries), hash=head.hash)
+    memory.store(head, as_answer_to=_locked_head)
     return entries
 
 

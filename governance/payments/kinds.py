@@ -1,23 +1,23 @@
 import math
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Min
 from django.utils import timezone
 from django.utils.formats import date_format
 
 from governance.company.models import PayingAccount
 from governance.company.queries import base_currency, start_of
 from governance.formats.accounts import BankAccount
-from governance.money import decimals
+from governance.money import Money, decimals
 from governance.payees.kinds import AccountChange, hold_for_account_change
 from governance.payments import queries, read_back, screening
 from governance.payments.forms import PaymentForm, paying_from
 from governance.payments.models import Line
 from governance.payments.rules import MAX_TYPED_LINES, Reason
-from governance.people.models import Person
+from governance.payments.splits import Split, related_to, splits_of
+from governance.people.queries import staff
 from governance.people.rules import Role
 from governance.policy.document import Channel, Policy, Screening
 from governance.policy.queries import current_policy, rates_on
@@ -45,16 +45,16 @@ class Payment(Kind):
     # --- Its terms
 
     def worth(self, request: Request) -> int | None:
-        total = rates_on(timezone.localdate()).total(queries.totals_of(request.lines.all()))
+        total = rates_on(timezone.localdate()).total(_totals(request))
         return None if total is None else total.minor
 
     def entity(self, request: Request) -> str:
         return request.details["entity"]
 
     def title(self, request: Request) -> str:
-        if (count := request.lines.count()) == 1:
-            return str(request.lines.get())
-        totals = " and ".join(map(str, queries.totals_of(request.lines.all())))
+        totals = " and ".join(map(str, _totals(request)))
+        if (count := _count(request)) == 1:
+            return f"{totals} to {queries.subtotals_of(request)[0].payee_name}"
         return f"{count:,} payments, {totals}"
 
     def rows(self, request: Request) -> dict[str, str]:
@@ -83,7 +83,8 @@ class Payment(Kind):
         }
 
     def store_parts(self, request: Request, parts: Sequence[Line]) -> None:
-        request.lines.all().delete()  # The ledger keeps the terms of every revision.
+        if request.revision:
+            request.lines.all().delete()  # The ledger keeps the terms of every revision.
         for position, line in enumerate(parts, start=1):
             line.request, line.position = request, position
         Line.objects.bulk_create(parts, batch_size=2000)
@@ -95,31 +96,31 @@ class Payment(Kind):
         return request.lines.count() <= MAX_TYPED_LINES
 
     def open_until(self, request: Request) -> datetime:
-        return start_of(request.lines.aggregate(day=Min("pay_by"))["day"], plus_days=1)
+        return start_of(_last_day(request), plus_days=1)
 
     # --- Its parties
 
     def parties(self, request: Request) -> list[tuple[int, Capacity]]:
-        colleagues = request.lines.exclude(payee__person=None).values_list(
-            "payee__person", flat=True
-        )
-        return [(person, Capacity.BENEFICIARY) for person in colleagues]
+        payees = (account.payee for account in queries.accounts_of(request).values())
+        return [(payee.person_id, Capacity.BENEFICIARY) for payee in payees if payee.person_id]
 
     def mentions(self, request: Request) -> Iterator[str]:
-        for payee, key in queries.accounts_in(request).values_list("payee", "key"):
-            yield from (f"payee:{payee}", f"account:{key}")
+        for account in queries.accounts_of(request).values():
+            yield from (f"payee:{account.payee_id}", f"account:{account.key}")
 
     def contacts(self, request: Request) -> tuple[Contact, ...]:
         return super().contacts(request) or tuple(
-            dict.fromkeys(account.payee.contact for account in queries.accounts_in(request))
+            dict.fromkeys(
+                account.payee.contact for account in queries.accounts_of(request).values()
+            )
         )
 
     # --- Its checks
 
     def facts(self, request: Request, policy: Policy) -> Facts:
-        rates, accounts = rates_on(timezone.localdate()), list(queries.accounts_in(request))
-        own = queries.Split("", rates.total(queries.totals_of(request.lines.all())))
-        total = max([own, *queries.splits_of(request, policy, rates)], key=lambda s: s.rank).total
+        rates, accounts = rates_on(timezone.localdate()), queries.accounts_of(request).values()
+        own = Split("", rates.total(_totals(request)))
+        total = max([own, *splits_of(request, policy, rates)], key=lambda s: s.rank).total
 
         routine = set()
         if request.channel == Channel.INVOICE and (request.imported or request.documents.exists()):
@@ -141,17 +142,16 @@ class Payment(Kind):
         )
 
     def findings(self, request: Request, policy: Policy) -> Iterator[Finding]:
-        accounts = {account.pk: account for account in queries.accounts_in(request)}
-        lines = list(request.lines.all())
+        accounts, lines = queries.accounts_of(request), list(request.lines.all())
         for line in lines:
             line.account = accounts[line.account_id]
             line.payee = line.account.payee
         yield from screening.screen(lines, policy, own=request.pk)
 
-        if request.base_minor is None or request.tier_minor == request.base_minor:
-            return  # Its assessment found no total that is larger than its own.
-        for split in queries.splits_of(request, policy, rates_on(timezone.localdate())):
-            if split.rank > request.base_minor:
+        if (worth := self.worth(request)) is None:
+            return  # It takes the strictest tier already.
+        for split in splits_of(request, policy, rates_on(timezone.localdate())):
+            if split.rank > worth:
                 yield Finding(
                     Screening.SPLIT,
                     f"With the other payments {split.shared} that are open or within "
@@ -164,9 +164,7 @@ class Payment(Kind):
 
     def on_submit(self, request: Request) -> None:
         under_way = Request.objects.filter(state__in=UNDER_WAY).exclude(pk=request.pk)
-        related = under_way.filter(queries.sharing_a_payee_with(request))
-        if request.instructed_by_id:
-            related |= under_way.filter(instructed_by=request.instructed_by_id)
+        related = under_way.filter(related_to(request))
         others = list(related.order_by("number").values_list("pk", "kind_key", "tier_minor"))
         for pk, kind, _ in others:
             if kind == AccountChange.key:
@@ -184,7 +182,7 @@ class Payment(Kind):
         total = math.inf if request.tier_minor is None else request.tier_minor
         whole = [policy.two_approvals_from, policy.review_from]
         whole += [tier.from_amount for tier in policy.tiers]
-        limits = Person.objects.values_list("approval_limit", flat=True)
+        limits = (member.approval_limit for member in staff().values())
         thresholds = [
             *(amount * 10**places for amount in whole),
             *(limit + 1 for limit in limits if limit is not None),
@@ -199,21 +197,33 @@ class Payment(Kind):
         if paying_from(paying) != request.details:
             yield Refused(Reason.PAYING_ACCOUNT_CHANGED)
 
-        accounts = {account.pk: account for account in queries.accounts_in(request)}
-        columns = ("account", "payee_name", "scheme", "number", "bank_code", "bic", "bank_country")
-        for pk, name, *signed in request.lines.order_by("account").values_list(*columns).distinct():
+        accounts, subtotals = queries.accounts_of(request), queries.subtotals_of(request)
+        for pk, name, signed in dict.fromkeys(
+            (s.account, s.payee_name, s.bank_account) for s in subtotals
+        ):
             account = accounts[pk]
-            if account.retired_at or account.bank_account != BankAccount(*signed):
+            if account.retired_at or account.bank_account != signed:
                 yield Refused(Reason.ACCOUNT_CHANGED, name=name)
             elif account.is_cooling_off:
                 until = date_format(timezone.localtime(account.usable_from), "DATETIME_FORMAT")
                 yield Refused(Reason.COOLING_OFF, name=name, until=until)
 
-        last_day = request.lines.aggregate(day=Min("pay_by"))["day"]
-        if last_day < timezone.localdate():
+        if (last_day := _last_day(request)) < timezone.localdate():
             yield Refused(Reason.WINDOW_PASSED, day=date_format(last_day))
 
     def carry_out(self, request: Request, policy: Policy) -> None:
-        queries.accounts_in(request).filter(first_paid_on=None).update(
-            first_paid_on=timezone.localdate()
-        )
+        if not all(account.first_paid_on for account in queries.accounts_of(request).values()):
+            unpaid = queries.accounts_in(request).filter(first_paid_on=None)
+            unpaid.update(first_paid_on=timezone.localdate())
+
+
+def _totals(request: Request) -> list[Money]:
+    return queries.sums_of(queries.subtotals_of(request))
+
+
+def _count(request: Request) -> int:
+    return sum(each.count for each in queries.subtotals_of(request))
+
+
+def _last_day(request: Request) -> date:
+    return min(each.pay_by for each in queries.subtotals_of(request))

@@ -12,21 +12,19 @@ from governance.requests.models import Request
 
 
 def questions(request: Request, contact: str) -> list[Question]:
-    accounts = list(queries.accounts_in(request))
-    lines = request.lines.all()
+    accounts, subtotals = queries.accounts_of(request), queries.subtotals_of(request)
     if request.instructed_by_id:
         if contact != f"person:{request.instructed_by_id}":
             return []
     else:
-        accounts = [each for each in accounts if each.payee.contact.key == contact]
-        lines = lines.filter(account__in=accounts)
-    if not (count := lines.count()):
+        subtotals = [s for s in subtotals if accounts[s.account].payee.contact.key == contact]
+    if not (count := sum(each.count for each in subtotals)):
         return []
 
     asked = []
     if count > 1:
         asked.append(Question("count", "How many payments are there?", partial(_is_count, count)))
-    if len(totals := queries.totals_of(lines)) == 1:
+    if len(totals := queries.sums_of(subtotals)) == 1:
         label = "What is the amount?" if count == 1 else "What is their total?"
         asked.append(Question("amount", label, partial(_is_amount, totals[0])))
         asked.append(Question("currency", "In which currency?", partial(_is_currency, totals[0])))
@@ -39,13 +37,14 @@ def questions(request: Request, contact: str) -> list[Question]:
             )
             for total in totals
         ]
-    if len(accounts) == 1:
+    if len({each.account for each in subtotals}) == 1:
+        only = subtotals[0]
         if request.instructed_by_id:
-            is_payee = partial(sound_the_same, written=lines[0].payee_name)
+            is_payee = partial(sound_the_same, written=only.payee_name)
             asked.append(Question("payee", "Who is to be paid?", is_payee))
-        if not accounts[0].is_established(current_policy()):
+        if not accounts[only.account].is_established(current_policy()):
             label = "What are the last four characters of the account?"
-            asked.append(last_four(label, of=lines[0].number))
+            asked.append(last_four(label, of=only.bank_account.number))
     return asked
 
 

@@ -113,24 +113,31 @@ def _twin_of(line: Line, known: Sequence[_Earlier]) -> _Earlier | None:
 
 
 def _unusual_amounts(lines: Sequence[Line]) -> Iterator[Finding]:
+    # Few lines pass the first test, which is much the quicker.
+    large = [line for line, _ in _far_above_history(lines, needed=1)]
+    for line, most in _far_above_history(large, needed=HISTORY_NEEDED):
+        text = (
+            f"{line.money} is more than {UNUSUAL_FACTOR} times the most that "
+            f"{line.payee_name} has been paid, {Money(most, line.currency)}."
+        )
+        yield Finding(Screening.UNUSUAL_AMOUNT, text, line.position)
+
+
+def _far_above_history(lines: Sequence[Line], *, needed: int) -> Iterator[tuple[Line, int]]:
     largest = {
         currency: _largest_paid(
-            {line.payee_id for line in lines if line.currency == currency}, currency
+            {line.payee_id for line in lines if line.currency == currency}, currency, needed
         )
         for currency in {line.currency for line in lines}
     }
     for line in lines:
         most = largest[line.currency].get(line.payee_id)
         if most and line.amount_minor > UNUSUAL_FACTOR * most:
-            text = (
-                f"{line.money} is more than {UNUSUAL_FACTOR} times the most that "
-                f"{line.payee_name} has been paid, {Money(most, line.currency)}."
-            )
-            yield Finding(Screening.UNUSUAL_AMOUNT, text, line.position)
+            yield line, most
 
 
-def _largest_paid(payees: set[int], currency: str) -> dict[int, int]:
-    """For those with enough history. It reads only the top few of each, however many there are."""
+def _largest_paid(payees: set[int], currency: str, needed: int) -> dict[int, int]:
+    """For those paid `needed` times or more. It reads only the top few of each."""
     top = [
         Subquery(
             paid.filter(payee=OuterRef("pk"), currency=currency)
@@ -138,11 +145,11 @@ def _largest_paid(payees: set[int], currency: str) -> dict[int, int]:
             .values("amount_minor")[place : place + 1]
         )
         for paid in (counted_lines(PAID), PastPayment.objects.all())
-        for place in range(HISTORY_NEEDED)
+        for place in range(needed)
     ]
     largest = {}
     for some in in_parts(list(payees)):
         for payee, *found in Payee.objects.filter(pk__in=some).order_by().values_list("pk", *top):
-            if len(amounts := list(filter(None, found))) >= HISTORY_NEEDED:
+            if len(amounts := list(filter(None, found))) >= needed:
                 largest[payee] = max(amounts)
     return largest

@@ -1,10 +1,11 @@
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
 
+from governance.memory import remembered
 from governance.people.models import Delegation, Person
 from governance.people.rules import Member, Role
 from governance.policy.document import Policy
@@ -30,15 +31,25 @@ def standing_of(person: Person) -> dict[str, Any]:
     return {field: getattr(person, field) for field in STANDING}
 
 
+@remembered
+def everybody() -> Mapping[int, Person]:
+    return Person.objects.in_bulk()
+
+
 def require_role(actor: Person, roles: Iterable[Role]) -> None:
     """Refuse unless the actor has one of the roles now, whatever they had when the page loaded."""
-    if not Person.objects.get(pk=actor.pk).has_any(roles):
+    if not everybody()[actor.pk].has_any(roles):
         raise Refused(Common.NOT_YOUR_ROLE)
 
 
-def staff(policy: Policy | None = None) -> dict[int, Member]:
+@remembered
+def staff() -> Mapping[int, Member]:
     """Everybody's standing today, by id."""
-    groups = (policy or current_policy()).groups
+    return staff_under(current_policy())
+
+
+def staff_under(policy: Policy) -> Mapping[int, Member]:
+    groups = policy.groups
     today = timezone.localdate()
     delegations = list(Delegation.objects.filter(first_day__lte=today, last_day__gte=today))
     return {
@@ -53,7 +64,7 @@ def staff(policy: Policy | None = None) -> dict[int, Member]:
                 each.approver_id for each in delegations if each.delegate_id == person.pk
             ),
         )
-        for person in Person.objects.all()
+        for person in everybody().values()
     }
 
 

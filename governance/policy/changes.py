@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from governance.company.queries import base_currency
 from governance.money import decimals
 from governance.people.models import Person
-from governance.people.queries import staff
+from governance.people.queries import staff_under
 from governance.policy.coverage import Coverage, coverage
 from governance.policy.document import Policy
 from governance.policy.queries import current_policy, current_version
@@ -18,7 +18,7 @@ from governance.requests.models import OPEN, Request
 
 
 def coverage_today(policy: Policy) -> list[Coverage]:
-    members = staff(policy)
+    members = staff_under(policy)
     passkeys = Authenticator.objects.filter(
         type=Authenticator.Type.WEBAUTHN, data__has_key="certified"
     )

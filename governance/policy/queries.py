@@ -9,6 +9,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from governance.company.queries import base_currency
+from governance.memory import remembered
 from governance.money import Money, decimals
 from governance.policy.document import Policy
 from governance.policy.models import PolicyVersion, Rate
@@ -17,13 +18,18 @@ from governance.policy.quotes import Quote
 RATE_GOES_STALE = timedelta(days=7)
 
 
-def current_policy() -> Policy:
+@remembered
+def _in_force() -> tuple[int, Policy]:
     version = PolicyVersion.objects.last()
-    return version.policy if version else Policy()
+    return (version.number, version.policy) if version else (0, Policy())
+
+
+def current_policy() -> Policy:
+    return _in_force()[1]
 
 
 def current_version() -> int:
-    return PolicyVersion.objects.values_list("number", flat=True).last() or 0
+    return _in_force()[0]
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,7 @@ class Rates:
         return Money(math.ceil(total * 10 ** decimals(self.base)), self.base)
 
 
+@remembered
 def rates_on(day: date) -> Rates:
     """The latest rates known for that day. One that is a week old counts as unknown."""
     base = base_currency()

@@ -47,7 +47,7 @@ def approve(
         on_behalf_of=on_behalf_of,
         passkey_signature=signature,
     )
-    progress.settle(request, situation.staff)
+    progress.settle(request)
 
 
 @action
@@ -89,7 +89,8 @@ def release(*, request_id: UUID, actor: Person, digest: str, route: str = "") ->
     """Let it go, once, if it is still authorised and is still what was approved."""
     request = queries.submitted_request(request_id, digest)
     people.require_role(actor, request.kind.releaser_roles)
-    if request.parties.filter(person=actor, capacity=Capacity.BENEFICIARY).exists():
+    parties = {(party.person_id, party.capacity) for party in queries.parties_to(request)}
+    if (actor.pk, Capacity.BENEFICIARY) in parties:
         raise Refused(Reason.NOT_INDEPENDENT)
     progress.release_checked(request, actor=actor, route=route or request.kind.default_route)
     return request

@@ -32,11 +32,11 @@ class AboutRequests(generics.GenericAPIView[Any]):
     filter_backends: Any = ()
 
     def get_queryset(self) -> QuerySet[Any]:
-        return queries.with_situations(queries.visible_requests(owner_of(self.request)))
+        return queries.visible_requests(owner_of(self.request))
 
     def describe(self, request: Request, code: int = status.HTTP_200_OK) -> Response:
         actions.note_seen([request], owner_of(self.request))
-        return Response(RequestDetailSerializer(self.get_queryset().get(pk=request.pk)).data, code)
+        return Response(RequestDetailSerializer(request).data, code)
 
 
 class RequestList(AboutRequests, generics.ListAPIView[Request]):
@@ -48,7 +48,7 @@ class RequestList(AboutRequests, generics.ListAPIView[Request]):
     filterset_class = RequestFilter
 
     def paginate_queryset(self, queryset: Any) -> Any:
-        page = super().paginate_queryset(queryset)
+        page = super().paginate_queryset(queries.with_situations(queryset))
         actions.note_seen(page or [], owner_of(self.request))
         return page
 
@@ -96,7 +96,7 @@ class Documents(AboutRequests):
         if file.size > MAX_DOCUMENT_BYTES:
             raise ValidationError({"file": ["A document may be 25 MB at most."]})
         with storing([file], "documents") as stored:
-            drafting.edit(
+            request = drafting.edit(
                 request_id=request.pk, actor=owner_of(call), digest=request.digest, documents=stored
             )
         return self.describe(request, status.HTTP_201_CREATED)

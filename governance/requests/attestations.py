@@ -8,6 +8,7 @@ from governance.passkeys.queries import is_valid_signature
 from governance.people.models import Person
 from governance.policy.rules import Check
 from governance.requests.models import Attestation, Request
+from governance.requests.queries import requirements_of
 from governance.signing import is_signed
 
 
@@ -23,9 +24,10 @@ def attest(
     passkey_signature: dict[str, Any] | None = None,
 ) -> Attestation:
     """Runs inside an action that has asked the rules."""
+    [requirement] = (each for each in requirements_of(request) if each.need.key == (check, of))
     attestation = Attestation(
         request=request,
-        requirement=request.requirements.get(type=check, of=of),
+        requirement=requirement,
         digest=request.digest,
         actor=actor,
         on_behalf_of_id=on_behalf_of,

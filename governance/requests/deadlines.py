@@ -23,13 +23,13 @@ def expire() -> None:
 
 @action
 def chase() -> None:
-    now, staff = timezone.now(), people.staff()
+    now = timezone.now()
     under_way = Request.objects.filter(state__in=UNDER_WAY)
 
     remind_after = timedelta(hours=current_policy().remind_after_hours)
     idle = under_way.filter(reminded=False, revised_at__lte=now - remind_after)
     for request in queries.with_situations(idle)[:100]:
-        turns.announce(request, queries.situation_of(request, staff), again="Reminder")
+        turns.announce(request, queries.situation_of(request), again="Reminder")
         Request.objects.filter(pk=request.pk).update(reminded=True)
 
     for request in under_way.filter(escalated=False, due_at__lte=now)[:100]:

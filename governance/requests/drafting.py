@@ -1,10 +1,11 @@
 """Making and changing the terms of a request."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import timedelta
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, itemgetter
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -65,10 +66,9 @@ def propose(
         number=last_number + 1, kind_key=proposal.kind, submitter=actor, follows=follows
     )
     _write(request, proposal)
-    request.parties.create(person=actor, capacity=Capacity.SUBMITTER)
     if once:
         Submission.objects.create(key=once[0], fingerprint=once[1], request=request)
-    _revise(request, documents)
+    _revise(request, actor, Capacity.SUBMITTER, documents)
     _record("request.drafted" if draft else "request.submitted", request, actor)
     _attach(request, recordings, actor, proposal.about_recordings)
     if not draft:
@@ -83,8 +83,7 @@ def submit(*, request_id: UUID, actor: Person, digest: str) -> Request:
     people.require_role(actor, request.kind.submitter_roles)
     if request.state != State.DRAFT:
         raise Refused(Reason.NOT_A_DRAFT)
-    request.parties.get_or_create(person=actor, capacity=Capacity.SUBMITTER)
-    _revise(request)
+    _revise(request, actor, Capacity.SUBMITTER)
     _record("request.submitted", request, actor)
     _put_forward(request)
     return request
@@ -109,8 +108,7 @@ def edit(
     before = terms.comparable(request)
     if proposal:
         _write(request, proposal)
-    request.parties.get_or_create(person=actor, capacity=Capacity.EDITOR)
-    _revise(request, documents)
+    _revise(request, actor, Capacity.EDITOR, documents)
     changes = terms.changes(before, terms.comparable(request))
     _record("request.edited", request, actor, changes=changes)
     _attach(request, recordings, actor, proposal.about_recordings if proposal else {})
@@ -135,15 +133,17 @@ def _write(request: Request, proposal: Proposal) -> None:
     request.kind.store_parts(request, proposal.parts)
 
 
-def _revise(request: Request, documents: Sequence[StoredFile] = ()) -> None:
+def _revise(
+    request: Request, actor: Person, capacity: Capacity, documents: Sequence[StoredFile] = ()
+) -> None:
     """Begin a new revision: a new digest, its parties and its deadlines."""
     kind, policy, now = request.kind, current_policy(), timezone.now()
     for document in documents:
         request.documents.create(**asdict(document))
 
-    parties, mentions = set(kind.parties(request)), set(kind.mentions(request))
+    parties, mentions = [(actor.pk, capacity), *kind.parties(request)], set(kind.mentions(request))
     if request.instructed_by_id:
-        parties.add((request.instructed_by_id, Capacity.INSTRUCTOR))
+        parties.append((request.instructed_by_id, Capacity.INSTRUCTOR))
         mentions.add(f"person:{request.instructed_by_id}")
     Party.objects.bulk_create(
         [Party(request=request, person_id=person, capacity=part) for person, part in parties],
@@ -188,7 +188,7 @@ def _record(event: str, request: Request, actor: Person, **data: object) -> None
         entity=request.entity,
         digest=request.digest,
         base_minor=request.base_minor,
-        parties=list(request.parties.order_by("pk").values_list("person", "capacity")),
+        parties=[(party.person_id, party.capacity) for party in queries.parties_to(request)],
         **data,
     )
 
@@ -208,10 +208,12 @@ def _put_forward(request: Request) -> None:
         raise refusal
     request.state = State.PENDING
     request.submitted_at = request.submitted_at or timezone.now()
-    request.save(update_fields=["state", "submitted_at"])
-
+    findings = [*request.kind.findings(request, policy), *_pressure(request)]
+    request.findings = list(_by_rule(findings, policy))
     progress.assess(request, policy)
-    situation = queries.situation_of(request, people.staff(policy))
+    request.save(update_fields=["state", "submitted_at", "findings"])
+
+    situation = queries.situation_of(request)
     for need in barred_from_answering(situation):
         raise Refused(Reason.ANSWERS_OWN_CALLBACK, name=need.name)
     if request.revision > 1:
@@ -220,7 +222,9 @@ def _put_forward(request: Request) -> None:
                 raise Refused(Reason.CALLBACK_STRANDED, name=need.name)
 
     _expect_recording(request)
-    _screen(request, policy)
+    for finding in filter(itemgetter("blocks"), request.findings):
+        cause = f"screening:{finding['rule']}:{request.revision}"
+        raise_hold(request, cause=cause, reason=finding["text"], queue=Queue.HIGH_STAKES)
     shared = queries.suspected_requests().filter(
         mentions__key__in=queries.account_mentions(request)
     )
@@ -231,7 +235,7 @@ def _put_forward(request: Request) -> None:
         check(request)
     if request.urgent:
         _alert_everyone(request)
-    progress.settle(request, situation.staff)
+    progress.settle(request)
 
 
 def _expect_recording(request: Request) -> None:
@@ -243,20 +247,13 @@ def _expect_recording(request: Request) -> None:
     raise_hold(request, cause="recording:missing", reason=reason, queue=Queue.LOW_CONFIDENCE)
 
 
-def _screen(request: Request, policy: Policy) -> None:
-    findings = [*request.kind.findings(request, policy), *_pressure(request)]
-    request.findings = []
+def _by_rule(findings: Iterable[Finding], policy: Policy) -> Iterator[dict[str, Any]]:
     for rule, group in groupby(sorted(findings, key=attrgetter("rule")), attrgetter("rule")):
         texts = list(dict.fromkeys(finding.text for finding in group))
         text = " ".join(texts[:FINDINGS_SHOWN_PER_RULE])
         if (more := len(texts) - FINDINGS_SHOWN_PER_RULE) > 0:
             text += f" And {more:,} more like these."
-        blocks = rule in policy.blocking
-        request.findings.append({"rule": rule, "name": rule.label, "text": text, "blocks": blocks})
-        if blocks:
-            cause = f"screening:{rule}:{request.revision}"
-            raise_hold(request, cause=cause, reason=text, queue=Queue.HIGH_STAKES)
-    request.save(update_fields=["findings"])
+        yield {"rule": rule, "name": rule.label, "text": text, "blocks": rule in policy.blocking}
 
 
 def _pressure(request: Request) -> Iterator[Finding]:

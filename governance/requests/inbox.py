@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from governance.people.models import Person
-from governance.people.queries import staff
 from governance.requests import actions, queries, turns
 from governance.requests.models import NOT_YET_KEYED, OPEN, Request, State
 from governance.requests.rules import Situation
@@ -9,11 +8,11 @@ from governance.web.inbox import Task
 
 
 def tasks_for(person: Person) -> Iterator[Task]:
-    members, visible = staff(), queries.visible_requests(person)
+    visible = queries.visible_requests(person)
     verbs = {
         request: verb
         for request in queries.with_situations(visible.filter(state__in=OPEN))
-        if (verb := _verb(request, queries.situation_of(request, members), person))
+        if (verb := _verb(request, queries.situation_of(request), person))
     }
     verbs |= dict.fromkeys(visible.filter(NOT_YET_KEYED, released_by=person), "Key at the bank")
     actions.note_seen(verbs, person)

@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 
 from governance.formats.accounts import compact
 from governance.people.models import Person
+from governance.people.queries import everybody
 from governance.people.rules import SEE_PAYMENTS, Role
 from governance.policy.document import Policy, Screening
 from governance.policy.rules import Category, Contact, Facts
@@ -142,7 +143,7 @@ class Kind:
         return ()
 
     def contacts(self, request: Request) -> tuple[Contact, ...]:
-        person = request.instructed_by
+        person = everybody().get(request.instructed_by_id or 0)
         return (Contact(f"person:{person.pk}", person.name),) if person else ()
 
     # --- Its checks

@@ -5,11 +5,8 @@ from typing import Any
 import django_filters as filters
 import django_tables2 as tables
 from django.db.models import QuerySet
-from django.utils.functional import cached_property
 from django.utils.html import format_html
 
-from governance.people.queries import staff
-from governance.people.rules import Member
 from governance.requests import queries
 from governance.requests.kinds import kinds
 from governance.requests.models import OPEN, Request, State
@@ -46,10 +43,6 @@ class RequestTable(tables.Table):
     class Meta:
         empty_text = "No requests match. Change the filters, or make a new request."
 
-    @cached_property
-    def staff(self) -> dict[int, Member]:
-        return staff()
-
     def render_number(self, record: Request) -> str:
         return str(record)
 
@@ -60,4 +53,4 @@ class RequestTable(tables.Table):
         return format_html('<span class="badge {}">{}</span>', record.state, label)
 
     def render_waiting(self, record: Request) -> str:
-        return queries.waiting_for(record, queries.situation_of(record, self.staff))
+        return queries.waiting_for(record, queries.situation_of(record))

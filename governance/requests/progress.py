@@ -1,6 +1,6 @@
 """Moving a request along after something changed. These run inside their caller's action."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -11,38 +11,53 @@ from governance.company.queries import base_currency
 from governance.ledger import actions as ledger
 from governance.money import decimals
 from governance.people.models import Person
-from governance.people.queries import staff
-from governance.people.rules import Member
 from governance.policy.document import Policy
 from governance.policy.queries import current_policy, current_version
 from governance.policy.rules import Need, requirements_for, strictest
 from governance.refusals import Refused
 from governance.requests import attestations, queries, terms, turns
 from governance.requests.holds import raise_hold
-from governance.requests.models import UNDER_WAY, Queue, Request, State
+from governance.requests.models import UNDER_WAY, Queue, Request, Requirement, State
 from governance.requests.rules import Reason
 
 
 def require(request: Request, needs: Iterable[Need], *, because: str) -> None:
     """Add these requirements to those that the request has. None is lowered."""
-    stored = {each.need.key: each.need for each in request.requirements.all()}
-    for need in strictest([*stored.values(), *needs]):
-        if need == stored.get(need.key):
-            continue
-        values: dict[str, Any] = {"count": need.count, "stage": need.stage, "passkey": need.passkey}
-        if need.key in stored:
-            request.requirements.filter(type=need.check, of=need.of).update(**values)
-        else:
-            request.requirements.create(type=need.check, of=need.of, name=need.name, **values)
-        ledger.append(
-            "requirement.added",
-            request_id=request.pk,
-            need=str(need),
-            because=because,
-            check=need.check,
-            of=need.of,
-            **values,
-        )
+    stored = {each.need.key: each.need for each in queries.requirements_of(request)}
+    changed = [
+        need for need in strictest([*stored.values(), *needs]) if need != stored.get(need.key)
+    ]
+    if not changed:
+        return
+    Requirement.objects.bulk_create(
+        [
+            Requirement(
+                request=request, type=need.check, of=need.of, name=need.name, **_strength(need)
+            )
+            for need in changed
+        ],
+        update_conflicts=True,
+        unique_fields=["request", "type", "of"],
+        update_fields=["count", "stage", "passkey"],
+    )
+    ledger.append_all(
+        "requirement.added",
+        [
+            {
+                "need": str(need),
+                "because": because,
+                "check": need.check,
+                "of": need.of,
+                **_strength(need),
+            }
+            for need in changed
+        ],
+        request_id=request.pk,
+    )
+
+
+def _strength(need: Need) -> dict[str, Any]:
+    return {"count": need.count, "stage": need.stage, "passkey": need.passkey}
 
 
 def assess(request: Request, policy: Policy, *, because: str = "policy") -> None:
@@ -57,12 +72,12 @@ def assess(request: Request, policy: Policy, *, because: str = "policy") -> None
     require(request, requirements_for(facts, policy), because=because)
 
 
-def settle(request: Request, members: Mapping[int, Member] | None = None) -> None:
+def settle(request: Request) -> None:
     """Bring the state into line with attestations and holds, and tell people whose turn it is."""
     request.refresh_from_db(fields=["state"])
     if not request.is_under_way:
         return
-    situation = queries.situation_of(request, members)
+    situation = queries.situation_of(request)
     state = State.AUTHORISED if situation.is_authorised else State.PENDING
     if state != request.state:
         request.state = state
@@ -121,7 +136,7 @@ def release_checked(request: Request, *, actor: Person | None, route: str = "") 
 
     policy = current_policy()
     assess(request, policy)
-    situation = queries.situation_of(request, staff(policy))
+    situation = queries.situation_of(request)
     if situation.open_holds:
         raise Refused(Reason.ON_HOLD)
     if not situation.is_authorised:

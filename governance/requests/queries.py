@@ -1,7 +1,8 @@
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from operator import attrgetter
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -9,14 +10,24 @@ from django.utils import timezone
 
 from governance.company.queries import in_base
 from governance.ledger.models import Entry
+from governance.memory import remembered
 from governance.numbers.queries import callable_contacts
 from governance.people import queries as people
 from governance.people.models import Person
-from governance.people.rules import Member
 from governance.policy.rules import Check, Need
 from governance.refusals import Refused
 from governance.requests.kinds import kinds
-from governance.requests.models import OPEN, RELEASED, Mention, Request, State
+from governance.requests.models import (
+    OPEN,
+    RELEASED,
+    Attestation,
+    Hold,
+    Mention,
+    Party,
+    Request,
+    Requirement,
+    State,
+)
 from governance.requests.rules import Capacity, Reason, Signoff, Situation
 
 SUSPICION_LASTS = timedelta(days=90)
@@ -36,10 +47,30 @@ def with_situations(requests: QuerySet[Request]) -> QuerySet[Request]:
     return requests.prefetch_related("requirements", "attestations", "parties", "holds")
 
 
-def situation_of(request: Request, staff: Mapping[int, Member] | None = None) -> Situation:
-    needs = {each.pk: each.need for each in request.requirements.all()}
+@remembered
+def requirements_of(request: Request) -> Sequence[Requirement]:
+    return list(request.requirements.all())
+
+
+@remembered
+def attestations_of(request: Request) -> Sequence[Attestation]:
+    return list(request.attestations.all())
+
+
+@remembered
+def parties_to(request: Request) -> Sequence[Party]:
+    return sorted(request.parties.all(), key=attrgetter("pk"))
+
+
+@remembered
+def holds_on(request: Request) -> Sequence[Hold]:
+    return list(request.holds.all())
+
+
+def situation_of(request: Request) -> Situation:
+    needs = {each.pk: each.need for each in requirements_of(request)}
     parties: dict[int, frozenset[Capacity]] = defaultdict(frozenset)
-    for party in request.parties.all():
+    for party in parties_to(request):
         parties[party.person_id] |= {Capacity(party.capacity)}
     return Situation(
         needs=list(needs.values()),
@@ -50,12 +81,12 @@ def situation_of(request: Request, staff: Mapping[int, Member] | None = None) ->
                 on_behalf_of=each.on_behalf_of_id,
                 by_passkey=each.passkey_signature is not None,
             )
-            for each in request.attestations.all()
+            for each in attestations_of(request)
             if each.positive and each.digest == request.digest
         ],
-        open_holds=sum(not hold.lifted_at for hold in request.holds.all()),
+        open_holds=sum(not hold.lifted_at for hold in holds_on(request)),
         parties=dict(parties),
-        staff=staff or people.staff(),
+        staff=people.staff(),
         approver_roles=request.kind.approver_roles,
         amount=request.tier_minor,
     )
@@ -89,9 +120,14 @@ def may_turn_down(request: Request, situation: Situation, person: int) -> bool:
     return bool(member.roles & request.kind.approver_roles or situation.approval_open_to(person))
 
 
+def instructor_of(request: Request) -> Person | None:
+    """As they stand now."""
+    return people.everybody()[request.instructed_by_id] if request.instructed_by_id else None
+
+
 def instruction_problems(request: Request) -> Iterator[Refused]:
     """Why the person named could not have given this instruction."""
-    if not (person := Person.objects.filter(pk=request.instructed_by_id or 0).first()):
+    if not (person := instructor_of(request)):
         return
     limit = person.instruction_limit
     if not (person.may_instruct and person.in_standing):

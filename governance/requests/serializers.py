@@ -1,12 +1,9 @@
-from functools import cached_property
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from governance.ledger.models import Entry
-from governance.people.queries import staff
-from governance.people.rules import Member
 from governance.policy.rules import Check
 from governance.requests import queries
 from governance.requests.models import Hold, Request
@@ -35,15 +32,11 @@ class RequestSerializer(serializers.ModelSerializer[Request]):
             "bank_reference",
         ]
 
-    @cached_property
-    def staff(self) -> dict[int, Member]:
-        return staff()
-
     def get_on_hold(self, request: Request) -> bool:
-        return request.is_open and any(not hold.lifted_at for hold in request.holds.all())
+        return request.is_open and any(not hold.lifted_at for hold in queries.holds_on(request))
 
     def get_waiting_for(self, request: Request) -> str:
-        return queries.waiting_for(request, queries.situation_of(request, self.staff))
+        return queries.waiting_for(request, queries.situation_of(request))
 
 
 class StepSerializer(serializers.Serializer[queries.Step]):
@@ -74,7 +67,7 @@ class RequestDetailSerializer(RequestSerializer):
 
     @extend_schema_field(StepSerializer(many=True))
     def get_requirements(self, request: Request) -> Any:
-        steps = queries.steps_of(request, queries.situation_of(request, self.staff))
+        steps = queries.steps_of(request, queries.situation_of(request))
         return [StepSerializer(step).data for step in steps]
 
 

@@ -8,6 +8,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from governance.company.queries import time_zone
 from governance.files import MAX_RECORDING_BYTES
+from governance.memory import remembering
 from governance.operations.rates import declared_bytes, seconds_to_upload
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -65,7 +66,7 @@ def page_defaults(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         # A probe has to answer when the database does not.
-        with timezone.override("UTC" if request.path in PROBES else time_zone()):
+        with remembering(), timezone.override("UTC" if request.path in PROBES else time_zone()):
             response = get_response(request)
         if response.status_code == 302 and "HX-Request" in request.headers:
             response = HttpResponseClientRedirect(response["Location"])

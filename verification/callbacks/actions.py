@@ -82,7 +82,7 @@ def record_callback(
             _hold_if_repeated(request, actor)
         case Outcome.DENIED:
             _deny(attempt)
-    progress.settle(request, situation.staff)
+    progress.settle(request)
     return outcome
 
 

@@ -6,7 +6,6 @@ from django.db.models import Exists, OuterRef
 from django.urls import reverse
 
 from governance.people.models import Person
-from governance.people.queries import staff
 from governance.policy.rules import Check, Need
 from governance.requests import queries as requests
 from governance.requests.models import Request, Requirement, State
@@ -38,7 +37,8 @@ class Due:
 
 
 def is_with_security(request: Request) -> bool:
-    return any(hold.cause == MISMATCH_CAUSE and not hold.lifted_at for hold in request.holds.all())
+    holds = requests.holds_on(request)
+    return any(hold.cause == MISMATCH_CAUSE and not hold.lifted_at for hold in holds)
 
 
 def due_on(request: Request, situation: Situation) -> Iterator[Due]:
@@ -59,11 +59,10 @@ def due_on(request: Request, situation: Situation) -> Iterator[Due]:
 def all_due() -> list[Due]:
     needs_one = Requirement.objects.filter(request=OuterRef("pk"), type=Check.CALLBACK)
     pending = Request.objects.filter(Exists(needs_one), state=State.PENDING)
-    members = staff()
     due = [
         each
         for request in requests.with_situations(pending).prefetch_related("callbacks__number")
-        for each in due_on(request, requests.situation_of(request, members))
+        for each in due_on(request, requests.situation_of(request))
     ]
     return sorted(due, key=lambda each: each.due_at)
 

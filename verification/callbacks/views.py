@@ -11,7 +11,7 @@ from governance.payees.models import Payee
 from governance.people.rules import SEE_PAYMENTS
 from governance.policy.rules import Check
 from governance.requests.models import Request
-from governance.requests.queries import situation_of
+from governance.requests.queries import requirements_of, situation_of
 from governance.requests.rules import CALLERS, Situation
 from governance.requests.views.reading import visible
 from governance.web.access import SignedIn, allow
@@ -48,9 +48,8 @@ def callback_list(request: SignedIn) -> HttpResponse:
 def call(request: SignedIn, request_id: UUID, contact: str) -> HttpResponse:
     """The blind read-back. Neither this page nor its title may show any of the terms."""
     subject = visible(request, request_id)
-    situation = situation_of(subject)
-    need = next((n for n in situation.needs if n.key == (Check.CALLBACK, contact)), None)
-    if not need:
+    needs = {each.need.key: each.need for each in requirements_of(subject)}
+    if not (need := needs.get((Check.CALLBACK, contact))):
         raise Http404
     numbers = list(callable_numbers(contact, on_file_at=subject.submitted_at))
     form = CallbackForm(
@@ -67,6 +66,7 @@ def call(request: SignedIn, request_id: UUID, contact: str) -> HttpResponse:
             messages.add_message(request, *NEWS[outcome])
             return redirect(request.path if outcome is Outcome.MISMATCH else "inbox")
 
+    situation = situation_of(subject)
     barred = situation.reason_not_to(Check.CALLBACK, request.user.pk)
     barred = barred or (queries.is_with_security(subject) and Reason.WITH_SECURITY) or None
     what, _, pk = contact.partition(":")

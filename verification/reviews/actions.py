@@ -68,7 +68,7 @@ def decide(
 
     Claim.objects.filter(request=request).delete()
     request.reports.filter(held=True, closed_at=None).update(closed_at=timezone.now())
-    progress.settle(request, case.situation.staff)
+    progress.settle(request)
 
 
 def _case_for(request_id: UUID, actor: Person) -> Case:

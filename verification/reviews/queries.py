@@ -8,7 +8,6 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from governance.people.models import Person
-from governance.people.queries import staff
 from governance.people.rules import Role
 from governance.policy.rules import Check, Need
 from governance.requests import queries as requests
@@ -88,11 +87,10 @@ def open_cases() -> list[Case]:
     to_review = Request.objects.filter(Exists(review), state=State.PENDING)
     ids = {*held.values_list("request", flat=True), *to_review.values_list("pk", flat=True)}
     candidates = requests.with_situations(Request.objects.filter(pk__in=ids))
-    members = staff()
     cases = [
         case
         for request in candidates.select_related("claim__reviewer")
-        if (case := case_of(request, requests.situation_of(request, members)))
+        if (case := case_of(request, requests.situation_of(request)))
     ]
     return sorted(cases, key=lambda case: case.due_at)
 

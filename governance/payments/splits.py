@@ -1,0 +1,79 @@
+"""Adding up the parts of a payment that may have been split to stay under a threshold."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef, Q, Sum
+from django.utils import timezone
+
+from governance.memory import remembered
+from governance.money import Money
+from governance.payments.models import Line
+from governance.payments.queries import subtotals_of, sums_of
+from governance.policy.document import Policy
+from governance.policy.queries import Rates
+from governance.requests.models import PAID, UNDER_WAY, Mention, Request, State
+from governance.requests.queries import instructor_of
+
+
+@dataclass(frozen=True)
+class Split:
+    """This payment together with others that share its payee or its instructor."""
+
+    shared: str  # "to Acme" or "instructed by Dana"
+    total: Money | None  # In the base currency; None if a rate is unknown.
+
+    @property
+    def rank(self) -> float:
+        return float("inf") if self.total is None else self.total.minor
+
+
+def related_to(request: Request) -> Q:
+    """Matches the requests that share a payee or the instructor with this one."""
+    payees = request.mentions.filter(key__startswith="payee:").values("key")
+    related = Q(Exists(Mention.objects.filter(request=OuterRef("pk"), key__in=payees)))
+    return (
+        related | Q(instructed_by=request.instructed_by_id) if request.instructed_by_id else related
+    )
+
+
+def splits_of(request: Request, policy: Policy, rates: Rates) -> list[Split]:
+    """Largest first."""
+    own, instructor = subtotals_of(request), instructor_of(request)
+    at, window = request.submitted_at or timezone.now(), timedelta(days=policy.split_window_days)
+    to_payee: dict[int, list[Money]] = defaultdict(list)
+    by_instructor = []
+    for payee, instructed_by, money in _paid_nearby(request, at - window, at + window):
+        to_payee[payee].append(money)
+        if instructor and instructed_by == instructor.pk:
+            by_instructor.append(money)
+
+    shared = [each for each in own if each.payee in to_payee]
+    for each in shared:
+        to_payee[each.payee].append(each.money)
+    names = {each.payee: each.payee_name for each in shared}
+    splits = [Split(f"to {name}", rates.total(to_payee[payee])) for payee, name in names.items()]
+    if by_instructor:
+        total = rates.total([*by_instructor, *sums_of(own)])
+        splits.append(Split(f"instructed by {instructor}", total))
+    return sorted(splits, key=lambda split: -split.rank)
+
+
+@remembered
+def _paid_nearby(
+    request: Request, start: datetime, end: datetime
+) -> Sequence[tuple[int, int | None, Money]]:
+    """What related requests pay, by payee and instructor."""
+    # By exclusion, so that each set is found by one index alone and neither grows with the years.
+    paid = Q(submitted_at__range=(start, end)) & ~Q(state__in=[s for s in State if s not in PAID])
+    # One that is open counts however old it is: drip-feeding must not get round the window.
+    nearby = Request.objects.filter(paid | Q(state__in=UNDER_WAY), related_to(request))
+    lines = Line.objects.filter(request__in=nearby.exclude(pk=request.pk), returned_on=None)
+    sums = (
+        lines.order_by()
+        .values_list("payee", "request__instructed_by", "currency")
+        .annotate(Sum("amount_minor"))
+    )
+    return [(payee, person, Money(minor, currency)) for payee, person, currency, minor in sums]
