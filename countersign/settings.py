@@ -229,6 +229,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "governance.web.middleware.page_defaults",
+    "governance.web.middleware.follow_readers_conventions",
     "governance.people.middleware.end_old_sessions",
     "governance.people.middleware.require_second_factor",
 ]

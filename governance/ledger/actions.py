@@ -7,8 +7,9 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db import transaction
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from governance import memory
 from governance.ledger import chain
@@ -50,7 +51,12 @@ def action[**P, R](function: Callable[P, R]) -> Callable[P, R]:
         if _acting.get():
             return function(*args, **kwargs)
         try:
-            with memory.remembering(), transaction.atomic():
+            # What it stores is spelled one way, whoever acts.
+            with (
+                translation.override(settings.LANGUAGE_CODE),
+                memory.remembering(),
+                transaction.atomic(),
+            ):
                 # Reset inside the transaction, so that on-commit callbacks may act in turn.
                 token = _acting.set(True)
                 try:

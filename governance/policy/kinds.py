@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from django.urls import reverse
-from django.utils.formats import date_format
+from django.utils.formats import date_format, number_format
 
 from governance.company.queries import base_currency
 from governance.people.rules import Role
@@ -99,7 +99,8 @@ class RatesChange(Administration):
     def rows(self, request: Request) -> dict[str, str]:
         base, moves = base_currency(), _moves(request)
         return {"Source": request.details["source"]} | {
-            code: f"{quote.per_base} for one {base}, {date_format(date.fromisoformat(quote.day))}"
+            code: f"{number_format(quote.per_base)} for one {base}, "
+            + date_format(date.fromisoformat(quote.day))
             + (f" ({moves[code]:+.1%})" if code in moves else " (first rate)")
             for code, quote in _newest(request).items()
         }

@@ -1,12 +1,14 @@
 """The list of requests."""
 
+from contextlib import suppress
 from typing import Any
 
 import django_filters as filters
 import django_tables2 as tables
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.html import format_html
 
+from governance.formats.amounts import read_figure
 from governance.requests import queries
 from governance.requests.kinds import kinds
 from governance.requests.models import OPEN, Request, State
@@ -26,7 +28,11 @@ class RequestFilter(filters.FilterSet):
         number = text.upper().removeprefix("R").removeprefix("-")
         if number.isdecimal() and len(number) < 10:
             return requests.filter(number=int(number))
-        return requests.filter(title__icontains=text)
+        found = Q(title__icontains=text)
+        with suppress(ValueError):  # An amount may be typed as the reader's pages show it.
+            for amount in read_figure(text).readings.values():
+                found |= Q(title__icontains=f" {amount:,}")
+        return requests.filter(found)
 
     def in_state(self, requests: QuerySet[Request], name: str, state: str) -> QuerySet[Request]:
         return requests.filter(state__in=OPEN if state == "open" else [state])

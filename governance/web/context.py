@@ -4,11 +4,12 @@ from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.urls import resolve, reverse
 from django.utils import timezone
 
-from governance.company.models import Company
+from governance.company.queries import company
 from governance.people.models import Person
 from governance.people.rules import Role
 from governance.topic import Link, topics
@@ -32,7 +33,7 @@ _known_zones = cache(available_timezones)
 
 def readers_zone(request: HttpRequest) -> tzinfo:
     """For showing times only. Days in rules and periods always follow the company's zone."""
-    name = request.COOKIES.get("zone", "")
+    name = request.COOKIES.get("__Host-zone" if settings.OVER_HTTPS else "zone", "")
     return ZoneInfo(name) if name in _known_zones() else timezone.get_current_timezone()
 
 
@@ -51,6 +52,6 @@ def frame(request: HttpRequest) -> dict[str, Any]:
         "menu": menu,
         "here": here,
         "zone": readers_zone(request),
-        "company": Company.objects.first(),
+        "company": company(),
         "roles": person.current_roles,
     }

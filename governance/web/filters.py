@@ -1,6 +1,7 @@
 """The tags and filters that every template has."""
 
 from datetime import datetime
+from decimal import Decimal
 
 from django import template
 from django.template.defaultfilters import date
@@ -10,6 +11,7 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince, timeuntil
 
 from governance.money import Money
+from governance.web.respelling import respell
 
 register = template.Library()
 
@@ -20,9 +22,20 @@ def repeat_block(context: template.Context, name: str) -> str:
     return context.render_context[BLOCK_CONTEXT_KEY].get_block(name).render(context)
 
 
+@register.filter(is_safe=True)
+def local(value: object) -> str:
+    """An amount, or a sentence of ours that has figures in it, as the reader would write it."""
+    return respell(str(value))
+
+
 @register.filter
 def money(minor: int | None, currency: str) -> str:
-    return "" if minor is None else str(Money(minor, currency))
+    return "" if minor is None else local(Money(minor, currency))
+
+
+@register.filter
+def decimal(text: str) -> Decimal:
+    return Decimal(text)
 
 
 @register.filter

@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -10,6 +10,7 @@ from governance.company.queries import time_zone
 from governance.files import MAX_RECORDING_BYTES
 from governance.memory import remembering
 from governance.operations.rates import declared_bytes, seconds_to_upload
+from governance.web.conventions import conventions_for
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -57,6 +58,15 @@ def limit_uploads(get_response: Handler) -> Handler:
             response["Retry-After"] = wait_s
             return response
         return get_response(request)
+
+    return middleware
+
+
+def follow_readers_conventions(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        asked = request.headers.get("Accept-Language", "") if request.user.is_authenticated else ""
+        with translation.override(conventions_for(asked)):
+            return get_response(request)
 
     return middleware
 

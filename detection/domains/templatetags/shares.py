@@ -1,8 +1,9 @@
 from django import template
+from django.template.defaultfilters import floatformat
 
 register = template.Library()
 
 
 @register.filter
 def percent(share: float) -> str:
-    return f"{share:.1%}".replace(".0%", "%")
+    return floatformat(round(100 * share, 1)) + "%"

@@ -26,7 +26,8 @@ on("click", "[data-copy]", async (button) => {
 });
 
 // Times are shown in the reader's own zone, from the next page on.
-document.cookie = `zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; samesite=lax; max-age=31536000`;
+const zone = `zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; samesite=lax; max-age=31536000`;
+document.cookie = location.protocol === "https:" ? `__Host-${zone}; secure` : zone;
 
 // Uploads
 
