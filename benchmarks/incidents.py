@@ -7,15 +7,13 @@ python benchmarks/incidents.py credentials --megabytes 100
 
 import io
 import os
-import time
 import wave
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
-import psutil
 
+from benchmarks.timing import timed
 from countersign.scratch import scratch_home
 from countersign.serving import prepare_database
 
@@ -28,17 +26,6 @@ def main(context):
     context.with_resource(scratch_home())
     os.environ["DJANGO_SETTINGS_MODULE"] = "countersign.settings"
     prepare_database()
-
-
-@contextmanager
-def timed(what):
-    def cpu_s():
-        sandboxes = psutil.Process().children()
-        return time.process_time() + sum(sum(each.cpu_times()[:2]) for each in sandboxes)
-
-    began, used = time.perf_counter(), cpu_s()
-    yield
-    click.echo(f"{what}: {cpu_s() - used:.3f} CPU s, {time.perf_counter() - began:.3f} s wall")
 
 
 def multiply(row, times, **changed):

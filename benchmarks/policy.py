@@ -7,24 +7,14 @@ import logging
 import os
 import sys
 import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import copy
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from uuid import uuid4
 
+from benchmarks.timing import timed
 from countersign.scratch import scratch_home
 from countersign.serving import prepare_database
-
-
-@contextmanager
-def timed(step: str) -> Iterator[None]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    yield
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    print(f"{step:<48}{cpu:7.3f} s CPU {wall:7.3f} s wall", flush=True)
 
 
 class Accepting(BaseHTTPRequestHandler):

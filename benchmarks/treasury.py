@@ -5,30 +5,16 @@ every ten rows, with three past payments each, brought in by a payee import.
 """
 
 import os
-import resource
 import subprocess
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import product
 from string import ascii_lowercase
 
+from benchmarks.timing import timed
 from countersign.scratch import scratch_home
 from countersign.serving import prepare_database
 
 SIZES = ("250", "10000", "100000")
-
-
-@contextmanager
-def timed(rows: int, step: str) -> Iterator[None]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    yield
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print(
-        f"{rows:>7,}  {step:<28}{cpu:7.2f} s CPU {wall:7.2f} s wall {peak_mb:5} MB peak", flush=True
-    )
 
 
 def run(rows: int) -> None:
@@ -48,24 +34,24 @@ def run(rows: int) -> None:
         for n, (name, iban) in enumerate(payees)
         for month in (1, 2, 3)
     ]
-    with timed(rows, f"import {len(payees):,} payees"):
+    with timed(f"{rows:>7,}  import {len(payees):,} payees"):
         request = imported(stage, "payees", "\n".join(history).encode()).requests.get()
-    with timed(rows, "approve and register them"):
+    with timed(f"{rows:>7,}  approve and register them"):
         stage.authorise(request)
 
     sheet = ["Payee,IBAN,Amount,Currency,Invoice number"] + [
         f"{','.join(payees[n % len(payees)])},{100 + n % 900}.50,EUR,INV-{n}" for n in range(rows)
     ]
-    with timed(rows, "import with screening"):
+    with timed(f"{rows:>7,}  import with screening"):
         batch = imported(stage, "payments", "\n".join(sheet).encode()).requests.get()
-    with timed(rows, "approve twice"):
+    with timed(f"{rows:>7,}  approve twice"):
         stage.gather_approvals(batch)
-    with timed(rows, "release to pain.001"):
+    with timed(f"{rows:>7,}  release to pain.001"):
         file = file_of(stage, batch)
 
     entries = map(Booked.paying, batch.lines.iterator())
     data = statement(stage.paying_account.number, *entries)
-    with timed(rows, "reconcile its statement"):
+    with timed(f"{rows:>7,}  reconcile its statement"):
         imported(stage, "statements", data)
     batch.refresh_from_db()
     assert (file.count, batch.state) == (rows, "settled")
