@@ -38,7 +38,7 @@ class FileTable(tables.Table):
     account = tables.Column("From", accessor="account__name")
     count = tables.Column("Payments")
     totals = tables.Column("Total")
-    released_at = tables.DateTimeColumn(verbose_name="Released", short=False)
+    released_at = tables.Column("Released")
     download_count = tables.Column("Downloaded")
 
     class Meta:

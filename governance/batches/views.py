@@ -37,7 +37,7 @@ class UploadTable(tables.Table):
     kind = tables.Column("Of")
     state = tables.Column()
     uploader = tables.Column("By", default="A command")
-    uploaded_at = tables.DateTimeColumn(verbose_name="When", short=False)
+    uploaded_at = tables.Column("When")
 
     class Meta:
         empty_text = "No files have been imported that match."

@@ -150,7 +150,7 @@ class FindingFilter(filters.FilterSet):
 class FindingTable(tables.Table):
     id = tables.Column("Exception", linkify=True)
     control = tables.Column()
-    at = tables.DateTimeColumn(verbose_name="When", short=False, attrs={"td": {"class": "nowrap"}})
+    at = tables.Column("When", attrs={"td": {"class": "nowrap"}})
     reference = tables.Column("Request")
     text = tables.Column("What is wrong")
     answered = tables.Column("Response")

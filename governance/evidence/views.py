@@ -88,7 +88,7 @@ class ReleaseFilter(filters.FilterSet):
 
 class ReleaseTable(tables.Table):
     request = tables.Column(linkify=True, attrs={"td": {"class": "nowrap"}})
-    at = tables.DateTimeColumn(verbose_name="Released", short=False)
+    at = tables.Column("Released")
     request__title = tables.Column("What")
     request__entity = tables.Column("Entity")
     story = tables.TemplateColumn(

@@ -45,7 +45,7 @@ class IncidentTable(tables.Table):
     id = tables.Column("No.", attrs={"td": {"class": "nowrap"}})
     title = tables.Column("What", linkify=True)
     source = tables.Column("From")
-    opened_at = tables.DateTimeColumn(verbose_name="Opened", short=False)
+    opened_at = tables.Column("Opened")
     conclusion = tables.Column("State", empty_values=())
 
     class Meta:

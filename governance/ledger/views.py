@@ -38,7 +38,7 @@ class EntryFilter(filters.FilterSet):
 
 class EntryTable(tables.Table):
     number = tables.Column("No.", linkify=("ledger-entry", [tables.A("number")]))
-    at = tables.DateTimeColumn(verbose_name="When", short=False)
+    at = tables.Column("When")
     actor = tables.Column("Who", default="Countersign")
     request = tables.Column("Request", linkify=True)
     what = tables.Column(empty_values=())

@@ -48,7 +48,8 @@ class RequestList(AboutRequests, generics.ListAPIView[Request]):
     filterset_class = RequestFilter
 
     def paginate_queryset(self, queryset: Any) -> Any:
-        page = super().paginate_queryset(queries.with_situations(queryset))
+        page = super().paginate_queryset(queryset)
+        queries.fetch_situations(page or [])
         actions.note_seen(page or [], owner_of(self.request))
         return page
 

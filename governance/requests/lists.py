@@ -1,11 +1,13 @@
 """The list of requests."""
 
 from contextlib import suppress
+from datetime import date, datetime
 from typing import Any
 
 import django_filters as filters
 import django_tables2 as tables
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.html import format_html
 
 from governance.formats.amounts import read_figure
@@ -44,7 +46,7 @@ class RequestTable(tables.Table):
     state = tables.Column()
     waiting = tables.Column("Waiting for", empty_values=())
     submitter = tables.Column("From")
-    created_at = tables.DateColumn(verbose_name="Made", attrs={"td": {"class": "nowrap"}})
+    created_at = tables.Column("Made", attrs={"td": {"class": "nowrap"}})
 
     class Meta:
         empty_text = "No requests match. Change the filters, or make a new request."
@@ -59,4 +61,7 @@ class RequestTable(tables.Table):
         return format_html('<span class="badge {}">{}</span>', record.state, label)
 
     def render_waiting(self, record: Request) -> str:
-        return queries.waiting_for(record, queries.situation_of(record))
+        return queries.waiting_for(record)
+
+    def render_created_at(self, value: datetime) -> date:
+        return timezone.localdate(value)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from operator import attrgetter
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from django.utils import timezone
 
 from governance.company.queries import in_base
@@ -30,6 +30,7 @@ from governance.requests.models import (
 )
 from governance.requests.rules import Capacity, Reason, Signoff, Situation
 
+_SITUATION = ("requirements", "attestations", "parties", "holds")
 SUSPICION_LASTS = timedelta(days=90)
 #: In the ledger, but too many or too large for a request's timeline.
 NOT_ON_TIMELINE = ("request.terms", "file.opened")
@@ -44,7 +45,12 @@ def visible_requests(person: Person) -> QuerySet[Request]:
 
 def with_situations(requests: QuerySet[Request]) -> QuerySet[Request]:
     """Lets `situation_of` answer for any number of requests without another query."""
-    return requests.prefetch_related("requirements", "attestations", "parties", "holds")
+    return requests.prefetch_related(*_SITUATION)
+
+
+def fetch_situations(requests: Iterable[Request]) -> None:
+    """The same for a page of a list, which shows nothing of a closed request's."""
+    prefetch_related_objects([each for each in requests if each.is_open], *_SITUATION)
 
 
 @remembered
@@ -156,10 +162,11 @@ def suspected_requests() -> QuerySet[Request]:
     return Request.objects.filter(suspected=True, ended_at__gte=timezone.now() - SUSPICION_LASTS)
 
 
-def waiting_for(request: Request, situation: Situation) -> str:
+def waiting_for(request: Request) -> str:
     """What an open request lacks, in a few words."""
     if not request.is_under_way:
         return ""
+    situation = situation_of(request)
     checks = {need.check for need in situation.unmet}
     seats = len(situation.empty_seats)
     missing = {

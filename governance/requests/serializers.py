@@ -36,7 +36,7 @@ class RequestSerializer(serializers.ModelSerializer[Request]):
         return request.is_open and any(not hold.lifted_at for hold in queries.holds_on(request))
 
     def get_waiting_for(self, request: Request) -> str:
-        return queries.waiting_for(request, queries.situation_of(request))
+        return queries.waiting_for(request)
 
 
 class StepSerializer(serializers.Serializer[queries.Step]):

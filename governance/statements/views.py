@@ -55,7 +55,7 @@ class BookingFilter(filters.FilterSet):
 
 
 class BookingTable(tables.Table):
-    day = tables.DateColumn(attrs={"td": {"class": "nowrap"}})
+    day = tables.Column(attrs={"td": {"class": "nowrap"}})
     account = tables.Column("Our account", accessor="account__name")
     party = tables.Column("Other party", default="")
     remittance = tables.Column("Reference", default="")

@@ -1,12 +1,12 @@
 """The tags and filters that every template has."""
 
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 
 from django import template
-from django.template.defaultfilters import date
 from django.template.loader_tags import BLOCK_CONTEXT_KEY
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.timesince import timesince, timeuntil
 
@@ -23,14 +23,14 @@ def repeat_block(context: template.Context, name: str) -> str:
 
 
 @register.filter(is_safe=True)
-def local(value: object) -> str:
+def local(value: object) -> str | date:
     """An amount, or a sentence of ours that has figures in it, as the reader would write it."""
-    return respell(str(value))
+    return value if isinstance(value, date) else respell(str(value))  # Django does dates itself.
 
 
 @register.filter
 def money(minor: int | None, currency: str) -> str:
-    return "" if minor is None else local(Money(minor, currency))
+    return "" if minor is None else respell(str(Money(minor, currency)))
 
 
 @register.filter
@@ -52,7 +52,7 @@ def deadline(due_at: datetime) -> str:
     return format_html(
         '<time datetime="{}" title="{}" class="{}">{}</time>',
         due_at.isoformat(),
-        date(timezone.localtime(due_at), "DATETIME_FORMAT"),
+        date_format(timezone.localtime(due_at), "DATETIME_FORMAT"),
         "late" if late else "",
         words,
     )

@@ -38,7 +38,7 @@ class DeliveryTable(tables.Table):
     """It names no request, because administrators read it."""
 
     entry_id = tables.Column("Entry")
-    at = tables.DateTimeColumn(verbose_name="When", short=False)
+    at = tables.Column("When")
     event = tables.Column()
     status = tables.TemplateColumn(template_name="webhooks/status.html")
     attempts = tables.Column()

@@ -1,6 +1,5 @@
 """The pages that show requests."""
 
-from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -29,7 +28,11 @@ def visible(request: SignedIn, request_id: UUID) -> Request:
 
 @allow(*Role)
 def request_list(request: SignedIn) -> HttpResponse:
-    requests = queries.with_situations(queries.visible_requests(request.user))
+    def prepare(page: list[Request]) -> None:
+        queries.fetch_situations(page)
+        actions.note_seen(page, request.user)
+
+    requests = queries.visible_requests(request.user)
     return render_list(
         request,
         "requests/list.html",
@@ -37,7 +40,7 @@ def request_list(request: SignedIn) -> HttpResponse:
         RequestFilter,
         RequestTable,
         {"may_submit": request.user.has_any(MAKE_CHANGES)},
-        on_page=partial(actions.note_seen, person=request.user),
+        on_page=prepare,
     )
 
 
