@@ -30,13 +30,12 @@ class Memory:
     reading: list[set[str]] = field(default_factory=list)
 
     def watch(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
-        if sql.startswith("SELECT"):
-            if self.reading:
-                self.reading[-1].update(_READS.findall(sql))
-        elif written := _WRITES.match(sql):
+        if self.reading:
+            self.reading[-1].update(_READS.findall(sql))
+        if written := _WRITES.match(sql):
             for question in self.read_from.pop(written[1], ()):
                 self.answers.pop(question, None)
-        else:  # Such as a rollback to a savepoint.
+        elif not sql.startswith("SELECT"):  # Such as a rollback to a savepoint.
             self.answers.clear()
         return execute(sql, *rest)
 
