@@ -26,6 +26,16 @@ S3_KEYS = {
 }
 
 
+def self_signed(folder):
+    """A key and a certificate for 127.0.0.1."""
+    require("openssl")
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=loopback".split()
+    make += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run(make, check=True, capture_output=True)
+    return key, certificate
+
+
 def require(*programs):
     if missing := [name for name in programs if not find_program(name)]:
         pytest.skip(f"Not installed: {', '.join(missing)}")

@@ -1,6 +1,4 @@
-import subprocess
-
-from tests.ops.support import Installation, process, require
+from tests.ops.support import Installation, process, require, self_signed
 from tests.servers import free_port, is_listening, wait_for
 
 CONNECT = """
@@ -16,11 +14,8 @@ CONNECT = """
 
 
 def test_the_broker_s_certificate_must_be_one_that_is_trusted(tmp_path):
-    require("redis-server", "openssl")
-    port, key, certificate = free_port(), tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=redis".split()
-    make += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run(make, check=True, capture_output=True)
+    require("redis-server")
+    port, (key, certificate) = free_port(), self_signed(tmp_path)
     redis = (
         f"redis-server --bind 127.0.0.1 --port 0 --tls-port {port} --tls-auth-clients no".split()
     )

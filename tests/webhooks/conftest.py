@@ -27,10 +27,12 @@ class Handler(BaseHTTPRequestHandler):
 class Receiver(ThreadingHTTPServer):
     """A real server on loopback. `answer` gives a message's status, or None to hang up."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.host = f"127.0.0.1:{self.server_port}"
-        self.url = self.redirect_to = f"http://{self.host}/hooks/T0PSECRETPATH"
+        self.url = self.redirect_to = f"http{'s' * bool(tls)}://{self.host}/hooks/T0PSECRETPATH"
         self.posts, self.answer = [], lambda message: 200
 
     @property
@@ -46,8 +48,8 @@ class Receiver(ThreadingHTTPServer):
 def new_receiver():
     with ExitStack() as stack:
 
-        def start():
-            server = stack.enter_context(Receiver())
+        def start(tls=None):
+            server = stack.enter_context(Receiver(tls))
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             stack.callback(server.shutdown)
             return server

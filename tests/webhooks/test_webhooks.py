@@ -2,6 +2,7 @@ import base64
 import hmac
 import json
 import logging
+import ssl
 import time
 from datetime import timedelta
 
@@ -20,6 +21,7 @@ from governance.web.inbox import tasks_for
 from governance.webhooks import actions, delivery, logs, rules
 from governance.webhooks.models import Delivery, Endpoint
 from governance.webhooks.rules import Reason
+from tests.ops.support import self_signed
 from tests.support import later, refused, signed_in, work
 
 
@@ -54,6 +56,25 @@ def test_an_erp_is_told_of_each_state_change_once_and_can_check_the_signature(st
         signature = base64.b64encode(hmac.digest(key, signed, "sha256")).decode()
         assert (path, headers["webhook-signature"]) == ("/hooks/T0PSECRETPATH", f"v1,{signature}")
         assert abs(int(headers["webhook-timestamp"]) - time.time()) < 60
+
+
+def test_messages_wait_until_the_certificate_is_trusted(
+    stage, new_receiver, settings, tmp_path, monkeypatch
+):
+    key, certificate = self_signed(tmp_path)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(certificate, key)
+    receiver = new_receiver(tls)
+    settings.WEBHOOK_HOSTS = [receiver.host]
+    connect(stage, receiver)
+    stage.invoice()
+
+    sweep()
+    assert (receiver.posts, Delivery.objects.get().answer) == ([], "No trusted TLS connection")
+
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    sweep(hours=1)
+    assert receiver.types == ["request.submitted"]
 
 
 def test_nothing_is_sent_before_the_second_approval_or_after_removal(stage, receiver):
