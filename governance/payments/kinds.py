@@ -4,6 +4,7 @@ from datetime import date, datetime
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.formats import date_format
 
@@ -163,8 +164,8 @@ class Payment(Kind):
         return read_back.questions(request, contact)
 
     def on_submit(self, request: Request) -> None:
-        under_way = Request.objects.filter(state__in=UNDER_WAY).exclude(pk=request.pk)
-        related = under_way.filter(related_to(request))
+        under_way = related_to(request, Q(state__in=UNDER_WAY))
+        related = Request.objects.filter(pk__in=under_way).exclude(pk=request.pk)
         others = list(related.order_by("number").values_list("pk", "kind_key", "tier_minor"))
         for pk, kind, _ in others:
             if kind == AccountChange.key:

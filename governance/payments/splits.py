@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
 from governance.memory import remembered
@@ -30,13 +31,18 @@ class Split:
         return float("inf") if self.total is None else self.total.minor
 
 
-def related_to(request: Request) -> Q:
-    """Matches the requests that share a payee or the instructor with this one."""
+def related_to(request: Request, *among: Q) -> QuerySet[Request, Any]:
+    """The ids of the requests, among these, that share a payee or the instructor with this one.
+
+    It is a union, not an OR, so that each part has an index and none grows with the years.
+    """
     payees = request.mentions.filter(key__startswith="payee:").values("key")
-    related = Q(Exists(Mention.objects.filter(request=OuterRef("pk"), key__in=payees)))
-    return (
-        related | Q(instructed_by=request.instructed_by_id) if request.instructed_by_id else related
-    )
+    links = [Q(Exists(Mention.objects.filter(request=OuterRef("pk"), key__in=payees)))]
+    if request.instructed_by_id:
+        links.append(Q(instructed_by=request.instructed_by_id))
+    ids = Request.objects.values("pk")
+    first, *rest = (ids.filter(link, each) for link in links for each in among)
+    return first.union(*rest, all=True)
 
 
 def splits_of(request: Request, policy: Policy, rates: Rates) -> list[Split]:
@@ -66,11 +72,11 @@ def _paid_nearby(
     request: Request, start: datetime, end: datetime
 ) -> Sequence[tuple[int, int | None, Money]]:
     """What related requests pay, by payee and instructor."""
-    # By exclusion, so that each set is found by one index alone and neither grows with the years.
+    # By exclusion, so that no database starts from the index of states.
     paid = Q(submitted_at__range=(start, end)) & ~Q(state__in=[s for s in State if s not in PAID])
     # One that is open counts however old it is: drip-feeding must not get round the window.
-    nearby = Request.objects.filter(paid | Q(state__in=UNDER_WAY), related_to(request))
-    lines = Line.objects.filter(request__in=nearby.exclude(pk=request.pk), returned_on=None)
+    related = related_to(request, paid, Q(state__in=UNDER_WAY))
+    lines = Line.objects.filter(request__in=related, returned_on=None).exclude(request=request)
     sums = (
         lines.order_by()
         .values_list("payee", "request__instructed_by", "currency")
