@@ -6,9 +6,7 @@ python benchmarks/domains.py drift CORPUS/speech
 
 import os
 import random
-import time
 from collections import Counter
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -16,9 +14,9 @@ from zipfile import ZipFile
 
 import click
 import numpy as np
-import psutil
 from scipy.signal import fftconvolve
 
+from benchmarks.timing import timed
 from countersign.scratch import scratch_home
 from countersign.serving import prepare_database
 from detection.engine.datasets import read_dataset
@@ -45,20 +43,6 @@ def shuffled(corpus):
     clips = read_dataset(corpus)
     random.Random(0).shuffle(clips)
     return clips
-
-
-@contextmanager
-def timed(what):
-    """The decoder is a child process, so its time counts too."""
-
-    def cpu_s():
-        family = [psutil.Process(), *psutil.Process().children(recursive=True)]
-        return sum(sum(each.cpu_times()[:4]) for each in family)
-
-    taken, began, used = {}, time.perf_counter(), cpu_s()
-    yield taken
-    taken |= {"wall": time.perf_counter() - began, "cpu": cpu_s() - used}
-    click.echo(f"{what:<40}{taken['wall']:7.1f} s{taken['cpu']:7.1f} CPU s")
 
 
 @main.command()
@@ -109,8 +93,8 @@ def validation(corpus, count):
 
     # Scored before and after, so that a machine that warms up or slows down favours neither.
     before, first, after = score(), validate("Validating them"), score()
-    for clock in ("wall", "cpu"):
-        click.echo(f"  {2 * first[clock] / (before[clock] + after[clock]):.2f} times, by {clock}")
+    click.echo(f"  {2 * first.wall_s / (before.wall_s + after.wall_s):.2f} times, by the clock")
+    click.echo(f"  {2 * first.cpu_s / (before.cpu_s + after.cpu_s):.2f} times, in CPU")
     validate("Validating them again")
     with timed("Retraining on them"):
         run_job(start_retraining(**by, budget=0.02).job_id)
