@@ -2,19 +2,20 @@ from collections.abc import Iterator
 
 from governance.people.models import Person
 from governance.requests import actions, queries, turns
-from governance.requests.models import NOT_YET_KEYED, OPEN, Request, State
+from governance.requests.models import NOT_YET_KEYED, Request, State
 from governance.requests.rules import Situation
 from governance.web.inbox import Task
 
 
 def tasks_for(person: Person) -> Iterator[Task]:
-    visible = queries.visible_requests(person)
     verbs = {
         request: verb
-        for request in queries.with_situations(visible.filter(state__in=OPEN))
-        if (verb := _verb(request, queries.situation_of(request), person))
+        for request in queries.all_open()
+        if person.has_any(request.kind.viewer_roles)
+        and (verb := _verb(request, queries.situation_of(request), person))
     }
-    verbs |= dict.fromkeys(visible.filter(NOT_YET_KEYED, released_by=person), "Key at the bank")
+    unkeyed = queries.visible_requests(person).filter(NOT_YET_KEYED, released_by=person)
+    verbs |= dict.fromkeys(unkeyed, "Key at the bank")
     actions.note_seen(verbs, person)
     for request, verb in verbs.items():
         flag = "Urgent" if request.urgent else ""

@@ -48,6 +48,12 @@ def with_situations(requests: QuerySet[Request]) -> QuerySet[Request]:
     return requests.prefetch_related(*_SITUATION)
 
 
+@remembered
+def all_open() -> Sequence[Request]:
+    """With their situations. Several topics look through them for one inbox."""
+    return list(with_situations(Request.objects.filter(state__in=OPEN)))
+
+
 def fetch_situations(requests: Iterable[Request]) -> None:
     """The same for a page of a list, which shows nothing of a closed request's."""
     prefetch_related_objects([each for each in requests if each.is_open], *_SITUATION)

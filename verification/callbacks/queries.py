@@ -2,13 +2,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef
+from django.db.models import prefetch_related_objects
 from django.urls import reverse
 
 from governance.people.models import Person
 from governance.policy.rules import Check, Need
 from governance.requests import queries as requests
-from governance.requests.models import Request, Requirement, State
+from governance.requests.models import Request, State
 from governance.requests.rules import CALLERS, Situation
 from governance.web.inbox import Task
 from verification.callbacks.rules import MISMATCH_CAUSE, RETRY_AFTER, Outcome
@@ -57,13 +57,9 @@ def due_on(request: Request, situation: Situation) -> Iterator[Due]:
 
 
 def all_due() -> list[Due]:
-    needs_one = Requirement.objects.filter(request=OuterRef("pk"), type=Check.CALLBACK)
-    pending = Request.objects.filter(Exists(needs_one), state=State.PENDING)
-    due = [
-        each
-        for request in requests.with_situations(pending).prefetch_related("callbacks__number")
-        for each in due_on(request, requests.situation_of(request))
-    ]
+    pending = [request for request in requests.all_open() if request.state == State.PENDING]
+    prefetch_related_objects(pending, "callbacks__number")
+    due = [each for request in pending for each in due_on(request, requests.situation_of(request))]
     return sorted(due, key=lambda each: each.due_at)
 
 
