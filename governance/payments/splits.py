@@ -42,7 +42,7 @@ def related_to(request: Request, *among: Q) -> QuerySet[Request, Any]:
         links.append(Q(instructed_by=request.instructed_by_id))
     ids = Request.objects.values("pk")
     first, *rest = (ids.filter(link, each) for link in links for each in among)
-    return first.union(*rest, all=True)
+    return first.union(*rest)  # Not `all`, or PostgreSQL may run it again for each outer row.
 
 
 def splits_of(request: Request, policy: Policy, rates: Rates) -> list[Split]:
