@@ -49,7 +49,8 @@ class Vit(PictureNetwork):
 class Ast(Exported, VoiceEncoder):
     name = "ast"
     backbone = AST
-    version = 2
+    version = 3
+    quantised = False  # In int8, twelve blocks move the AUC of voices by almost 0.01.
 
     blocks: int = BLOCKS
 
