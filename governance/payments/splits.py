@@ -15,8 +15,8 @@ from governance.payments.models import Line
 from governance.payments.queries import subtotals_of, sums_of
 from governance.policy.document import Policy
 from governance.policy.queries import Rates
+from governance.requests.kinds import instructor_of
 from governance.requests.models import PAID, UNDER_WAY, Mention, Request, State
-from governance.requests.queries import instructor_of
 
 
 @dataclass(frozen=True)

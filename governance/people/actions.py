@@ -98,7 +98,7 @@ def join(*, secret: str, password_hash: str) -> Person:
 
 @action
 def sign_out_everywhere(*, actor: Person) -> None:
-    Person.objects.filter(pk=actor.pk).update(epoch=F("epoch") + 1)
+    _end_sessions_of(actor)
     ledger.append("person.signed_out", actor=actor)
 
 
@@ -107,7 +107,7 @@ def sign_out(*, person_id: int, actor: Person) -> None:
     """End somebody's sessions. Unlike a suspension, it takes nothing else away."""
     queries.require_role(actor, [Role.ADMINISTRATOR, Role.SECURITY])
     person = Person.objects.get(pk=person_id)
-    Person.objects.filter(pk=person.pk).update(epoch=F("epoch") + 1)
+    _end_sessions_of(person)
     ledger.append("person.signed_out_by_other", actor=actor, person=person.pk, name=person.name)
 
 
@@ -116,6 +116,10 @@ def end_session(*, session_id: int, actor: Person) -> None:
     for session in UserSession.objects.filter(pk=session_id, user=actor):
         session.end()
         ledger.append("session.ended", actor=actor)
+
+
+def _end_sessions_of(person: Person) -> None:
+    Person.objects.filter(pk=person.pk).update(epoch=F("epoch") + 1)
 
 
 def reset_factors(person: Person, *, request_id: UUID | None = None) -> None:

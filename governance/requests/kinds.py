@@ -72,6 +72,11 @@ def last_four(label: str, of: str) -> Question:
     return Question("last_four", label, matches)
 
 
+def instructor_of(request: Request) -> Person | None:
+    """As they stand now."""
+    return everybody()[request.instructed_by_id] if request.instructed_by_id else None
+
+
 class Kind:
     key: ClassVar[str]
     label: ClassVar[str]
@@ -143,7 +148,7 @@ class Kind:
         return ()
 
     def contacts(self, request: Request) -> tuple[Contact, ...]:
-        person = everybody().get(request.instructed_by_id or 0)
+        person = instructor_of(request)
         return (Contact(f"person:{person.pk}", person.name),) if person else ()
 
     # --- Its checks

@@ -16,7 +16,7 @@ from governance.people import queries as people
 from governance.people.models import Person
 from governance.policy.rules import Check, Need
 from governance.refusals import Refused
-from governance.requests.kinds import kinds
+from governance.requests.kinds import instructor_of, kinds
 from governance.requests.models import (
     OPEN,
     RELEASED,
@@ -130,11 +130,6 @@ def may_turn_down(request: Request, situation: Situation, person: int) -> bool:
         return False
     member = situation.staff[person]
     return bool(member.roles & request.kind.approver_roles or situation.approval_open_to(person))
-
-
-def instructor_of(request: Request) -> Person | None:
-    """As they stand now."""
-    return people.everybody()[request.instructed_by_id] if request.instructed_by_id else None
 
 
 def instruction_problems(request: Request) -> Iterator[Refused]:
